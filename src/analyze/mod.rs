@@ -1,0 +1,233 @@
+//! Odds on request: the one place that chooses among the engines.
+
+mod pilot;
+mod sample;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+
+use pilot::Pilot;
+use sample::Job;
+
+use crate::error::Error;
+use crate::exact;
+use crate::lanes::Level;
+use crate::limits::Limit;
+use crate::program::Program;
+use crate::stats::{Method, Odds, Report, Summary};
+
+/// The options for finding a program's odds. [`Program::analysis`] makes one.
+///
+/// ```
+/// use dicevm::Compiler;
+///
+/// let program = Compiler::new().param("ac").compile("1d20+5 >= ac")?;
+/// let exact = program.analysis().params(&[15]).fractions(true).distribution()?;
+/// assert_eq!(exact.outcomes().last().and_then(|hit| hit.fraction()).as_deref(), Some("11/20"));
+///
+/// let sampled = program.analysis().params(&[15]).threads(1).simulate(100_000, 7)?;
+/// assert!((sampled.mean() - 0.55).abs() < 0.01);
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[must_use]
+pub struct Analysis<'a> {
+    program: &'a Program,
+    params: &'a [i64],
+    threads: usize,
+    fractions: bool,
+    intermediate: bool,
+    progress: Option<Box<dyn FnMut(u64, u64) + 'a>>,
+    cancel: Option<&'a AtomicBool>,
+    /// The instruction set of the lane engine.
+    level: Level,
+    /// About how many nanoseconds of work [`odds`](Self::odds) gives to sampling, and how many units to exact odds.
+    pub(crate) effort: (u64, u64),
+}
+
+impl Program {
+    /// Starts the options for finding this program's odds.
+    pub fn analysis(&self) -> Analysis<'_> {
+        let effort = (1_000_000_000, self.code.limits.get(Limit::Exact) / 8);
+        Analysis {
+            program: self,
+            params: &[],
+            threads: 0,
+            fractions: false,
+            intermediate: true,
+            progress: None,
+            cancel: None,
+            level: Level::new(),
+            effort,
+        }
+    }
+
+    /// Short for [`Analysis::simulate`] with no options.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn simulate(&self, rolls: u64, seed: u64) -> Result<Report, Error> {
+        self.analysis().simulate(rolls, seed)
+    }
+
+    /// Short for [`Analysis::distribution`] with no options.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn distribution(&self) -> Result<Report, Error> {
+        self.analysis().distribution()
+    }
+
+    /// Short for [`Analysis::fill`] with no options.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn fill(&self, results: &mut [i64], seed: u64) -> Result<(), Error> {
+        self.analysis().fill(results, seed)
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// A value for each of the program's [`params`](Program::params).
+    pub fn params(self, params: &'a [i64]) -> Self {
+        Self { params, ..self }
+    }
+
+    /// The most threads to sample on; 0, the default, is one for each core. The result does not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Whether exact odds are found as ratios of big integers too: see [`Chance::fraction`](crate::Chance::fraction).
+    pub fn fractions(self, fractions: bool) -> Self {
+        Self { fractions, ..self }
+    }
+
+    /// Whether to report the results that a later one uses, as is the default. Leaving them out saves their work.
+    pub fn intermediate(self, intermediate: bool) -> Self {
+        Self { intermediate, ..self }
+    }
+
+    /// Calls `progress` now and then while sampling, on the calling thread, with the rolls done and the rolls in all.
+    pub fn progress(self, progress: impl FnMut(u64, u64) + 'a) -> Self {
+        Self { progress: Some(Box::new(progress)), ..self }
+    }
+
+    /// Stops soon after `cancel` is set. A simulation then reports the rolls that it has made, which are at least
+    /// one, and exact odds give the error of [`Limit::Exact`].
+    pub fn cancel_on(self, cancel: &'a AtomicBool) -> Self {
+        Self { cancel: Some(cancel), ..self }
+    }
+
+    /// Rolls the program `rolls` times, in memory that does not grow with their number.
+    ///
+    /// In one release a seed gives the same report on every machine. Its rolls are not those of [`Program::run`].
+    ///
+    /// # Errors
+    /// If `rolls` is 0 or the number of parameters is wrong; if every run fails; or if the first few all pass the
+    /// limit on draws or work, since the rest would take very long. Otherwise failed runs are counted.
+    pub fn simulate(self, rolls: u64, seed: u64) -> Result<Report, Error> {
+        if rolls == 0 {
+            return Err(Error::invalid(
+                self.program.code.whole_span(),
+                "there are no rolls to simulate",
+                "ask for at least one",
+            ));
+        }
+        let pilot = Pilot::fly(&self.program.code, self.params, seed)?;
+        self.sample(rolls, seed, pilot)
+    }
+
+    /// Works out the odds exactly.
+    ///
+    /// # Errors
+    /// If the number of parameters is wrong, every run fails, or it would pass [`Limit::Exact`] or [`Limit::Outcomes`].
+    pub fn distribution(self) -> Result<Report, Error> {
+        self.program.code.check_params(self.params)?;
+        let odds = self.exact(self.program.code.limits.get(Limit::Exact))?;
+        self.report(Method::Exact, odds, Pilot::warnings_alone(&self.program.code, self.params))
+    }
+
+    /// Exact odds where they are cheap, and otherwise about a second's work of sampling. The report says which.
+    ///
+    /// # Errors
+    /// As [`simulate`](Self::simulate).
+    pub fn odds(self, seed: u64) -> Result<Report, Error> {
+        let pilot = Pilot::fly(&self.program.code, self.params, seed)?;
+        if let Ok(odds) = self.exact(self.effort.1) {
+            return self.report(Method::Exact, odds, pilot.warnings);
+        }
+        let rolls = pilot::affordable_rolls(&self.job(0, seed), self.effort.0);
+        self.sample(rolls, seed, pilot)
+    }
+
+    /// Fills `results` with the last result of so many rolls, at the speed of [`simulate`](Self::simulate).
+    /// They are the rolls that it would count for the same seed.
+    ///
+    /// ```
+    /// let mut scores = vec![0; 10_000];
+    /// dicevm::Program::compile("4d6kh3")?.fill(&mut scores, 7)?;
+    /// assert!(scores.iter().all(|score| (3..=18).contains(score)));
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the number of parameters is wrong, or any run fails or gives something other than a whole number, or it
+    /// is cancelled (as [`Limit::Work`]). What `results` then holds is not specified.
+    pub fn fill(self, results: &mut [i64], seed: u64) -> Result<(), Error> {
+        self.program.code.check_params(self.params)?;
+        self.job(results.len() as u64, seed).fill(results)
+    }
+
+    fn targets(&self) -> Vec<usize> {
+        let code = &self.program.code;
+        (code.from_bags..code.statements.len())
+            .filter(|&statement| self.intermediate || !code.statements[statement].is_used)
+            .collect()
+    }
+
+    fn job(&self, rolls: u64, seed: u64) -> Job<'a> {
+        let Self { program, params, threads, cancel, level, .. } = *self;
+        Job { code: &program.code, params, targets: self.targets(), rolls, seed, threads, cancel, level }
+    }
+
+    fn exact(&self, units: u64) -> Result<Vec<Odds>, Error> {
+        let Self { program, params, fractions, cancel, .. } = *self;
+        exact::odds(&exact::Question {
+            code: &program.code,
+            params,
+            targets: &self.targets(),
+            fractions,
+            units,
+            cancel,
+        })
+    }
+
+    fn sample(mut self, rolls: u64, seed: u64, pilot: Pilot) -> Result<Report, Error> {
+        let mut progress = self.progress.take();
+        let (method, odds) =
+            self.job(rolls, seed).count(&mut |done| progress.iter_mut().for_each(|progress| progress(done, rolls)));
+        self.report(method, odds, pilot.warnings)
+    }
+
+    fn report(&self, method: Method, odds: Vec<Odds>, earned: Vec<crate::Warning>) -> Result<Report, Error> {
+        let code = &self.program.code;
+        if let Some(error) = odds.iter().find(|odds| odds.outcomes.is_empty()).and_then(|odds| odds.error.clone()) {
+            return Err(error);
+        }
+        let results = self
+            .targets()
+            .into_iter()
+            .zip(odds)
+            .map(|(statement, odds)| Summary::new(code, statement, method, odds))
+            .collect();
+        Ok(Report { results, warnings: code.warnings.iter().cloned().chain(earned).collect() })
+    }
+}
+
+impl fmt::Debug for Analysis<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analysis").field("program", self.program).field("params", &self.params).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,38 @@
+//! `dicevm explain`.
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use dicevm::Style;
+use serde_json::json;
+
+use crate::args::Options;
+use crate::failure::{Failure, Notice, write_json};
+use crate::input;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  dicevm explain 4d6kh3\n  dicevm explain --dialect roll20 '3d6+1<3'")]
+pub struct Args {
+    /// The formula; `-` reads it from standard input
+    formula: Vec<OsString>,
+}
+
+pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+    input::params(options)?;
+    let text = input::formula(options, &args.formula)?;
+    let program = input::compile(&input::compiler(options, &input::bags(options)?), &text)?;
+    let (words, bytecode, (min, max)) = (program.explain(), program.disassemble().to_string(), program.bounds());
+    let warnings: Vec<Notice<'_>> = program.warnings().iter().map(Notice::of_warning).collect();
+    if options.json {
+        let bytecode: Vec<&str> = bytecode.lines().map(str::trim_start).collect();
+        return Ok(write_json(
+            out,
+            &json!({ "words": words, "min": min, "max": max, "bytecode": bytecode, "warnings": warnings }),
+        )?);
+    }
+    warnings.iter().for_each(|warning| warning.warn(options, &text));
+    for line in words.lines().chain([""]).chain(bytecode.lines()) {
+        writeln!(out, "{}", Style::Plain.escape(line))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! The `dicevm` command. It has a file for each subcommand, and uses only the library's public API.
+
+mod args;
+mod chat;
+mod explain;
+mod failure;
+mod input;
+mod prompt;
+mod roll;
+mod selftest;
+mod stats;
+mod terminal;
+mod verify;
+
+use std::io::{BufWriter, Write};
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::CommandFactory;
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let Cli { options, command } = args::parse();
+    let mut out = BufWriter::new(std::io::stdout());
+    let ran = match &command {
+        Command::Roll(args) => roll::run(&options, args, &mut out),
+        Command::Stats(args) => stats::run(&options, args, &mut out),
+        Command::Explain(args) => explain::run(&options, args, &mut out),
+        Command::Chat(args) => chat::run(&options, args, &mut out),
+        Command::Verify(args) => verify::run(&options, args, &mut out),
+        Command::Selftest => selftest::run(&options, &mut out),
+        Command::Completions { shell } => {
+            // Written to memory first, because the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "dicevm", &mut script);
+            out.write_all(&script).map_err(Failure::from)
+        }
+    };
+    match (ran, out.flush().map_err(Failure::from)) {
+        (Err(failure), _) | (_, Err(failure)) => failure.report(&options, &mut out),
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,36 @@
+//! Numbers for people to read.
+
+/// A share as a percentage. What is possible never shows as 0%, nor what is not certain as 100%.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".to_owned(),
+        percent if percent < 0.005 => format!("{percent:.0e}%"),
+        percent if (99.995..100.0 - 1e-9).contains(&percent) => ">99.99%".to_owned(),
+        percent => format!("{percent:.2}%"),
+    }
+}
+
+/// A mean or a deviation, to four places at most.
+pub fn decimal(number: f64) -> String {
+    match number.abs() {
+        _ if number.is_nan() => "-".to_owned(),
+        ..1e-10 => "0".to_owned(),
+        1e-3..1e15 => format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        _ => format!("{number:.2e}"),
+    }
+}
+
+/// A count with its thousands parted.
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+pub fn value(value: Option<dicevm::Value<'_>>) -> String {
+    match value {
+        Some(value) => value
+            .as_f64()
+            .filter(|_| value.as_ratio().is_none())
+            .map_or_else(|| crate::terminal::clipped(&value.to_string(), 24), decimal),
+        None => "-".to_owned(),
+    }
+}

@@ -1,0 +1,157 @@
+//! A die: equally likely faces, numbered from 0.
+
+use std::sync::Arc;
+
+use super::{Interval, Operand, Slots};
+use crate::arith::Scalar;
+
+/// A die as a plan names it, whose sides may be computed.
+#[derive(Clone, Debug)]
+pub(crate) enum Die {
+    /// `sides` consecutive numbers from `first`. Only dice that start at 1 have computed sides.
+    Range {
+        first: i64,
+        sides: Operand,
+    },
+    Listed(Arc<FaceList>),
+}
+
+/// Listed faces, held as runs so that `d{1..99999, 5}` stays small.
+#[derive(Debug, PartialEq)]
+pub(crate) struct FaceList {
+    /// The runs in written order, each with the index of its first face.
+    runs: Vec<(u64, Interval)>,
+    /// The different faces, rising and without overlap.
+    distinct: Vec<Interval>,
+    sides: u64,
+    /// Whether the faces are indices of texts.
+    text: bool,
+}
+
+impl FaceList {
+    /// `runs` is not empty, and holds fewer than 2^63 faces.
+    pub fn new(mut runs: Vec<Interval>, text: bool) -> Self {
+        let mut sides = 0;
+        let mut place = |run: Interval| {
+            let first = sides;
+            sides += run.1.abs_diff(run.0) + 1;
+            (first, run)
+        };
+        let placed = runs.iter().map(|&run| place(run)).collect();
+        runs.sort_unstable();
+        runs.dedup_by(|next, run| {
+            let overlaps = next.0 <= run.1;
+            if overlaps {
+                run.1 = run.1.max(next.1);
+            }
+            overlaps
+        });
+        Self { runs: placed, distinct: runs, sides, text }
+    }
+
+    pub fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+}
+
+impl Die {
+    #[inline]
+    pub fn faces(&self, slots: &impl Slots) -> Faces<'_> {
+        match self {
+            Self::Range { first, sides } => Faces::Range { first: *first, sides: sides.whole(slots) as u64 },
+            Self::Listed(list) => Faces::Listed(list),
+        }
+    }
+
+    pub fn computed_sides(&self) -> Option<u32> {
+        match self {
+            Self::Range { sides, .. } => sides.slot(),
+            Self::Listed(_) => None,
+        }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Listed(list) if list.text)
+    }
+
+    pub fn lowest(&self) -> Operand {
+        Operand::int(self.faces(&super::Written).bounds().0)
+    }
+
+    pub fn highest(&self) -> Operand {
+        self.computed_sides().map_or_else(|| Operand::int(self.faces(&super::Written).bounds().1), Operand::Slot)
+    }
+}
+
+/// A die whose sides are known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Faces<'a> {
+    Range { first: i64, sides: u64 },
+    Listed(&'a FaceList),
+}
+
+impl<'a> Faces<'a> {
+    #[inline]
+    pub fn sides(self) -> u64 {
+        match self {
+            Self::Range { sides, .. } => sides,
+            Self::Listed(list) => list.sides,
+        }
+    }
+
+    /// The number on face `index`, or the index of its text.
+    #[inline]
+    pub fn number(self, index: u64) -> i64 {
+        match self {
+            Self::Range { first, .. } => first + index as i64,
+            Self::Listed(list) if list.runs.len() as u64 == list.sides => list.runs[index as usize].1.0,
+            Self::Listed(list) => {
+                let (start, run) = list.runs[list.runs.partition_point(|&(start, _)| start <= index) - 1];
+                run.0 + (index - start) as i64
+            }
+        }
+    }
+
+    #[inline]
+    pub fn face(self, index: u64) -> Scalar {
+        let number = self.number(index);
+        if self.is_text() { Scalar::text(number as usize) } else { Scalar::int(number) }
+    }
+
+    #[inline]
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Listed(list) if list.text)
+    }
+
+    /// The index of a face that shows `number`.
+    pub fn find(self, number: i64) -> Option<u64> {
+        self.runs()
+            .find_map(|(start, (low, high))| (low..=high).contains(&number).then(|| start + number.abs_diff(low)))
+    }
+
+    /// The runs of consecutive faces in written order, each with the index of its first.
+    pub fn runs(self) -> impl Iterator<Item = (u64, Interval)> + 'a {
+        let (range, listed) = match self {
+            Self::Range { .. } => (Some((0, self.bounds())), &[][..]),
+            Self::Listed(list) => (None, &list.runs[..]),
+        };
+        range.into_iter().chain(listed.iter().copied())
+    }
+
+    /// The lowest and highest face.
+    pub fn bounds(self) -> Interval {
+        match self {
+            Self::Range { first, sides } => (first, first + (sides as i64 - 1)),
+            Self::Listed(list) => (list.distinct[0].0, list.distinct[list.distinct.len() - 1].1),
+        }
+    }
+
+    /// The different faces, rising.
+    pub fn distinct(self) -> impl Iterator<Item = Interval> + 'a {
+        let (range, listed) = match self {
+            Self::Range { .. } => (Some(self.bounds()), &[][..]),
+            Self::Listed(list) => (None, &list.distinct[..]),
+        };
+        range.into_iter().chain(listed.iter().copied())
+    }
+}

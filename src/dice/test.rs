@@ -1,0 +1,157 @@
+//! Tests on the value of one die.
+
+use smallvec::SmallVec;
+
+use super::{Operand, Slots, Written};
+use crate::arith::{Compare, Scalar, Unary};
+
+/// The whole numbers from one end to the other, both included. It is empty if they are out of order.
+pub(crate) type Interval = (i64, i64);
+
+const EMPTY: Interval = (1, 0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Member {
+    Is(Compare, Operand),
+    Between(Operand, Operand),
+}
+
+impl Member {
+    #[inline]
+    pub fn matches(&self, value: Scalar, slots: &impl Slots) -> bool {
+        match *self {
+            Self::Is(relation, operand) => relation.holds(value, operand.get(slots)),
+            Self::Between(low, high) => {
+                Compare::Ge.holds(value, low.get(slots)) && Compare::Le.holds(value, high.get(slots))
+            }
+        }
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
+        match *self {
+            Self::Is(_, operand) => [Some(operand), None],
+            Self::Between(low, high) => [Some(low), Some(high)],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    /// The whole numbers that match. Only `<>` needs the second interval.
+    pub fn intervals(&self, slots: &impl Slots) -> [Interval; 2] {
+        let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
+        let floor = |operand: Operand| rounded(Unary::Floor, operand.get(slots));
+        let ceil = |operand: Operand| rounded(Unary::Ceil, operand.get(slots));
+        let nothing = (most, least);
+        match *self {
+            Self::Is(Compare::Lt, bound) => [(least, ceil(bound) - 1), nothing],
+            Self::Is(Compare::Le, bound) => [(least, floor(bound)), nothing],
+            Self::Is(Compare::Gt, bound) => [(floor(bound) + 1, most), nothing],
+            Self::Is(Compare::Ge, bound) => [(ceil(bound), most), nothing],
+            Self::Is(Compare::Eq, bound) => [(ceil(bound), floor(bound)), nothing],
+            Self::Is(Compare::Ne, bound) => [(least, ceil(bound) - 1), (floor(bound) + 1, most)],
+            Self::Between(low, high) => [(ceil(low), floor(high)), nothing],
+        }
+        .map(|(low, high)| (low.max(least), high.min(most)))
+        .map(|(low, high)| if low <= high { (low as i64, high as i64) } else { EMPTY })
+    }
+}
+
+/// `Some(true)` if every one of `values` passes `members`, `Some(false)` if none does.
+pub(crate) fn is_foregone(members: &[Member], values: &[Interval], slots: &impl Slots) -> Option<bool> {
+    let gap = |within: Interval| first_gap(within, &members.iter(), slots, &mut 0);
+    if values.iter().all(|&within| gap(within).is_none()) {
+        return Some(true);
+    }
+    values.iter().all(|&within| gap(within) == Some(within)).then_some(false)
+}
+
+/// Rounds a bound. One beyond 64 bits, or a text, lands beyond every whole number.
+fn rounded(rounding: Unary, bound: Scalar) -> i128 {
+    let beyond = if bound.compare(Scalar::ZERO).is_lt() { i128::MIN + 1 } else { i128::MAX - 1 };
+    bound.as_int().or_else(|| rounding.apply(bound).ok()?.as_int()).map_or(beyond, i128::from)
+}
+
+/// A test matches if any of its members does.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Test(SmallVec<[Member; 1]>);
+
+impl Test {
+    pub fn is(relation: Compare, operand: Operand) -> Self {
+        Self(SmallVec::from_buf([Member::Is(relation, operand)]))
+    }
+
+    /// The test that every number passes.
+    pub fn any() -> Self {
+        Self::is(Compare::Ne, Operand::Fixed(Scalar::many(0)))
+    }
+
+    pub fn push(&mut self, member: Member) {
+        self.0.push(member);
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Puts the members in rising order, which lets a sweep over the faces finish in a pass or two.
+    pub fn sort(&mut self) {
+        if self.0.len() > 1 {
+            self.0.sort_by_cached_key(|member| member.intervals(&Written)[0]);
+        }
+    }
+
+    pub fn members(&self) -> &[Member] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.0.iter().flat_map(Member::operands)
+    }
+
+    #[inline]
+    pub fn matches(&self, value: Scalar, slots: &impl Slots) -> bool {
+        self.0.iter().any(|member| member.matches(value, slots))
+    }
+
+    /// The whole numbers that match, if the test is at most one interval.
+    #[inline]
+    pub fn as_interval(&self, slots: &impl Slots) -> Option<Interval> {
+        match self.members() {
+            [] => Some(EMPTY),
+            [member] => match member.intervals(slots) {
+                [only, EMPTY] => Some(only),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+/// The first stretch of `within` that none of the `members` matches. Each member looked at adds to `work`.
+pub(super) fn first_gap<'a>(
+    within: Interval,
+    members: &(impl Iterator<Item = &'a Member> + Clone),
+    slots: &impl Slots,
+    work: &mut u64,
+) -> Option<Interval> {
+    let mut from = within.0;
+    while from <= within.1 {
+        let (start, mut end) = (from, within.1);
+        for (low, high) in members.clone().flat_map(|member| member.intervals(slots)).filter(|&found| found != EMPTY) {
+            *work += 1;
+            if (low..=high).contains(&from) {
+                from = high.checked_add(1)?;
+            } else if from < low {
+                end = end.min(low - 1);
+            }
+        }
+        if from == start {
+            return Some((start, end));
+        }
+    }
+    None
+}

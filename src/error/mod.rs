@@ -1,0 +1,281 @@
+//! Errors and warnings: what went wrong, where, and what to do about it.
+
+mod fault;
+mod warning;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) use fault::Fault;
+pub use warning::Warning;
+
+use crate::limits::{Limit, Limits};
+
+/// The most bytes of a formula that a hint repeats.
+pub(crate) const LONGEST_QUOTE: usize = 200;
+
+/// More warnings would bury the first.
+pub(crate) const MOST_WARNINGS: usize = 20;
+
+/// A range of bytes. Bags follow the program in the same offset space, so one span names a place in any of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end.max(self.start) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn relative_to(self, base: u32) -> Self {
+        Self { start: self.start - base, end: self.end - base }
+    }
+}
+
+/// The name and text of a bag.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct File {
+    pub name: String,
+    pub text: String,
+}
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The text cannot be read.
+    Syntax,
+    /// The text reads but cannot mean anything: `1d0`, an unknown name, `sqrt(-1)`.
+    Invalid,
+    /// A division by zero, or zero to a negative power.
+    DivisionByZero,
+    /// A number, numerator or denominator left 64 bits.
+    Overflow,
+    /// A [`Limit`] was passed.
+    Limit,
+    /// Supplied faces ran out, were left over or are not on the die.
+    Dice,
+}
+
+impl ErrorKind {
+    /// The kind as JSON output spells it, such as `division_by_zero`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Invalid => "invalid",
+            Self::DivisionByZero => "division_by_zero",
+            Self::Overflow => "overflow",
+            Self::Limit => "limit",
+            Self::Dice => "dice",
+        }
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// Why a formula could not be compiled or rolled.
+///
+/// Making one at run time allocates nothing: its message and hint are formatted when shown.
+/// Their wording is not promised, and they may quote what the user typed.
+///
+/// ```
+/// use dicevm::{ErrorKind, Program};
+///
+/// let error = Program::compile("1d6 fire").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Syntax);
+/// assert_eq!(error.span(), 4..8);
+/// assert!(error.hint().unwrap().to_string().contains("1d6 [fire]"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    cause: Cause,
+    span: Span,
+    file: Option<Arc<File>>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+enum Cause {
+    /// A fault, and the one number that its message quotes.
+    Fault(Fault, u64),
+    Worded(Arc<Worded>),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Worded {
+    kind: ErrorKind,
+    message: String,
+    hint: String,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        let worded = Worded { kind, message: message.into(), hint: hint.into() };
+        Self { cause: Cause::Worded(Arc::new(worded)), span, file: None }
+    }
+
+    pub(crate) fn syntax(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Syntax, span, message, hint)
+    }
+
+    pub(crate) fn invalid(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, span, message, hint)
+    }
+
+    #[cold]
+    pub(crate) fn counted(fault: Fault, number: u64, span: Span) -> Self {
+        Self { cause: Cause::Fault(fault, number), span, file: None }
+    }
+
+    pub(crate) fn fault(fault: impl Into<Fault>, limits: &Limits, span: Span) -> Self {
+        match fault.into() {
+            Fault::Limit(limit) => Self::counted(Fault::Limit(limit), limits.get(limit), span),
+            fault => Self::counted(fault, 0, span),
+        }
+    }
+
+    pub(crate) fn place(&self) -> Span {
+        self.span
+    }
+
+    /// Moves the error into `file`, whose text starts at offset `base`.
+    pub(crate) fn in_file(self, file: &Arc<File>, base: u32) -> Self {
+        Self { span: self.span.relative_to(base), file: Some(Arc::clone(file)), ..self }
+    }
+
+    /// Forgets the place, which is in a text that the user has not seen.
+    pub(crate) fn unplaced(self) -> Self {
+        Self { span: Span::default(), ..self }
+    }
+
+    pub(crate) fn with_further_hint(mut self, more: &str) -> Self {
+        if let Cause::Worded(worded) = &mut self.cause {
+            let hint = &mut Arc::make_mut(worded).hint;
+            *hint = if hint.is_empty() { more.to_owned() } else { format!("{hint}; {more}") };
+        }
+        self
+    }
+
+    /// The class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        match &self.cause {
+            Cause::Fault(fault, _) => fault.kind(),
+            Cause::Worded(worded) => worded.kind,
+        }
+    }
+
+    /// The bytes at fault, in the program as typed or, if there is a [`location`](Self::location), in that bag.
+    pub fn span(&self) -> Range<usize> {
+        self.span.range()
+    }
+
+    /// What to do about the error. Formulas in a hint stand between backticks.
+    pub fn hint(&self) -> Option<impl fmt::Display + '_> {
+        let silent = matches!(&self.cause, Cause::Worded(worded) if worded.hint.is_empty());
+        (!silent).then_some(Hint(&self.cause))
+    }
+
+    /// The limit that was passed, for an error of kind [`ErrorKind::Limit`].
+    pub fn limit(&self) -> Option<Limit> {
+        match self.cause {
+            Cause::Fault(Fault::Limit(limit), _) => Some(limit),
+            _ => None,
+        }
+    }
+
+    /// The place in a bag, if the error is in one and not in the program.
+    pub fn location(&self) -> Option<Location<'_>> {
+        self.file.as_deref().map(|file| Location { file, offset: self.span.start as usize })
+    }
+}
+
+struct Hint<'a>(&'a Cause);
+
+impl fmt::Display for Hint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Cause::Fault(fault, _) => fault.write_hint(f),
+            Cause::Worded(worded) => f.write_str(&worded.hint),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        match &self.cause {
+            Cause::Fault(fault, number) => fault.write_message(*number, f),
+            Cause::Worded(worded) => f.write_str(&worded.message),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.kind())
+            .field("message", &self.to_string())
+            .field("span", &self.span())
+            .field("hint", &self.hint().map(|hint| hint.to_string()))
+            .finish()
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A place in a [`Bag`](crate::Bag). It shows as `file:line:column`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    file: &'a File,
+    offset: usize,
+}
+
+impl<'a> Location<'a> {
+    /// The name that the bag was given.
+    pub fn file(&self) -> &'a str {
+        &self.file.name
+    }
+
+    /// The bag's whole text, which the span indexes.
+    pub fn text(&self) -> &'a str {
+        &self.file.text
+    }
+
+    fn before(&self) -> &'a str {
+        self.file.text.get(..self.offset).unwrap_or("")
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        let before = self.before();
+        1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        1 + self.before().chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count()
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}

@@ -1,0 +1,271 @@
+//! A distribution over anything, and the ways to combine them that do not depend on what it is over.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::budget::{Budget, ENTRY, Found};
+use super::weight::Weight;
+use crate::error::Fault;
+
+/// A fault, and the instruction that raised it.
+pub(super) type Failure = (Fault, usize);
+
+/// The weight that reaches no outcome.
+#[derive(Clone, PartialEq)]
+pub(super) struct Lost<W> {
+    pub failed: W,
+    pub failure: Option<Failure>,
+    /// Cut from endless explosions.
+    pub cut: W,
+}
+
+impl<W: Weight> Lost<W> {
+    pub fn none() -> Self {
+        Self { failed: W::of(0), failure: None, cut: W::of(0) }
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.failure.is_none() && self.cut.is_zero()
+    }
+
+    pub fn add(&mut self, other: &Self, factor: &W) {
+        if !other.is_none() {
+            self.failed.add_product(&other.failed, factor);
+            self.cut.add_product(&other.cut, factor);
+            self.failure = self.failure.or(other.failure);
+        }
+    }
+
+    pub fn fail(&mut self, failure: Failure, weight: &W) {
+        self.failed.add(weight);
+        self.failure.get_or_insert(failure);
+    }
+
+    /// What is lost when `a` is rolled and then, if it reached an outcome, `b`.
+    pub fn of_both<A, B>(a: &Dist<A, W>, b: &Dist<B, W>) -> Self {
+        let mut lost = Self::none();
+        lost.add(&a.lost, &b.total);
+        if !b.lost.is_none() && !a.items.is_empty() {
+            lost.add(&b.lost, &a.mass());
+        }
+        lost
+    }
+}
+
+/// Outcomes with their weights. An outcome that is listed is possible, even if its weight has underflowed.
+#[derive(Clone, PartialEq)]
+pub(super) struct Dist<K, W> {
+    pub items: SmallVec<[(K, W); 1]>,
+    pub lost: Lost<W>,
+    /// The sum of all the weights, lost ones too.
+    pub total: W,
+}
+
+impl<K, W: Weight> Dist<K, W> {
+    pub fn certain(outcome: K) -> Self {
+        Self { items: smallvec![(outcome, W::of(1))], lost: Lost::none(), total: W::of(1) }
+    }
+
+    pub fn failing(failure: Failure) -> Self {
+        Self {
+            items: SmallVec::new(),
+            lost: Lost { failed: W::of(1), failure: Some(failure), cut: W::of(0) },
+            total: W::of(1),
+        }
+    }
+
+    pub fn of(outcome: Result<K, Failure>) -> Self {
+        outcome.map_or_else(Self::failing, Self::certain)
+    }
+
+    /// The distribution with these weights, on any scale.
+    pub fn weighed(items: impl IntoIterator<Item = (K, W)>, lost: Lost<W>) -> Self {
+        let mut dist = Self { items: items.into_iter().collect(), lost, total: W::of(0) };
+        let mut total = dist.mass();
+        total.add(&dist.lost.failed);
+        total.add(&dist.lost.cut);
+        let weights =
+            dist.items.iter_mut().map(|(_, weight)| weight).chain([&mut dist.lost.failed, &mut dist.lost.cut]);
+        dist.total = W::normalize(weights, total);
+        dist
+    }
+
+    /// The weight of all the outcomes.
+    pub fn mass(&self) -> W {
+        sum(self.items.iter().map(|(_, weight)| weight))
+    }
+
+    /// The outcome, if there is no other possibility.
+    pub fn as_certain(&self) -> Option<&K> {
+        match &self.items[..] {
+            [(only, _)] if self.lost.is_none() => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Renames the outcomes, which must stay different.
+    pub fn rename<L>(self, mut name: impl FnMut(K) -> L) -> Dist<L, W> {
+        Dist {
+            items: self.items.into_iter().map(|(outcome, weight)| (name(outcome), weight)).collect(),
+            lost: self.lost,
+            total: self.total,
+        }
+    }
+
+    /// One outcome that is the whole distribution given that nothing was lost; none if all was.
+    pub fn gathered(self) -> Dist<Self, W> {
+        if self.lost.is_none() {
+            return Dist::certain(self);
+        }
+        let mass = self.mass();
+        let items = (!self.items.is_empty()).then(|| (Self::weighed(self.items, Lost::none()), mass));
+        Dist { items: items.into_iter().collect(), lost: self.lost, total: self.total }
+    }
+
+    /// The distribution of what follows each outcome.
+    pub fn then<L: Merge>(
+        self,
+        budget: &Budget<'_>,
+        mut follow: impl FnMut(K) -> Found<Dist<L, W>>,
+    ) -> Found<Dist<L, W>> {
+        let mut mix = Mix::new(self.lost);
+        let is_certain = self.items.len() == 1 && mix.lost.is_none();
+        for (outcome, weight) in self.items {
+            let next = follow(outcome)?;
+            if is_certain {
+                return Ok(next);
+            }
+            mix.add(budget, &weight, next)?;
+        }
+        Ok(mix.finish())
+    }
+
+    /// The distribution of a function of the outcome.
+    pub fn map<L: Merge>(
+        self,
+        budget: &Budget<'_>,
+        mut rule: impl FnMut(K) -> Result<L, Failure>,
+    ) -> Found<Dist<L, W>> {
+        if self.as_certain().is_some() {
+            return self.then(budget, |only| Ok(Dist::of(rule(only))));
+        }
+        budget.spend(self.items.len(), ENTRY + self.total.words())?;
+        let mut mix = Mix::new(self.lost);
+        self.items.into_iter().try_for_each(|(outcome, weight)| mix.put(budget, rule(outcome), &weight, &W::of(1)))?;
+        Ok(mix.finish())
+    }
+
+    /// The distribution of a function of this outcome and of another that is independent of it.
+    pub fn pair<B, L: Merge>(
+        &self,
+        other: &Dist<B, W>,
+        budget: &Budget<'_>,
+        mut rule: impl FnMut(&K, &B) -> Result<L, Failure>,
+    ) -> Found<Dist<L, W>> {
+        if let (Some(a), Some(b)) = (self.as_certain(), other.as_certain()) {
+            return Ok(Dist::of(rule(a, b)));
+        }
+        budget.spend(
+            self.items.len().saturating_mul(other.items.len()),
+            ENTRY + W::product_cost(self.total.words(), other.total.words()),
+        )?;
+        let mut mix = Mix::new(Lost::of_both(self, other));
+        for (a, first) in &self.items {
+            other.items.iter().try_for_each(|(b, second)| mix.put(budget, rule(a, b), first, second))?;
+        }
+        Ok(mix.finish())
+    }
+}
+
+impl<K: Clone, W: Weight> Dist<K, W> {
+    /// Joins `n` independent copies, at least one, by repeated squaring.
+    pub fn repeated(&self, n: usize, join: impl Fn(&Self, &Self) -> Found<Self>) -> Found<Self> {
+        (0..n.ilog2()).rev().try_fold(self.clone(), |power, bit| {
+            let square = join(&power, &power)?;
+            if n >> bit & 1 == 1 { join(&square, self) } else { Ok(square) }
+        })
+    }
+}
+
+pub(super) fn sum<'a, W: Weight + 'a>(weights: impl Iterator<Item = &'a W>) -> W {
+    weights.fold(W::of(0), |mut sum, weight| {
+        sum.add(weight);
+        sum
+    })
+}
+
+/// An outcome that can be recognised when it comes up again.
+pub(super) trait Merge: Eq + Hash {
+    /// The units of work, beyond those of any entry, to store it.
+    fn cost(&self) -> u64 {
+        0
+    }
+}
+
+/// Gathers weighted distributions into one.
+pub(super) struct Mix<K, W> {
+    weights: FxHashMap<K, W>,
+    pub lost: Lost<W>,
+    /// What every weight has been multiplied by, to be a whole number over all the totals so far.
+    scale: W,
+}
+
+impl<K: Merge, W: Weight> Mix<K, W> {
+    pub fn new(lost: Lost<W>) -> Self {
+        Self { weights: FxHashMap::default(), lost, scale: W::of(1) }
+    }
+
+    /// Adds `a * b` to an outcome. It is for mixes to which no distribution is added.
+    #[inline]
+    pub fn put(&mut self, budget: &Budget<'_>, outcome: Result<K, Failure>, a: &W, b: &W) -> Found<()> {
+        match outcome {
+            Ok(outcome) => {
+                let (cost, before) = (outcome.cost(), self.weights.len());
+                self.weights.entry(outcome).or_insert_with(|| W::of(0)).add_product(a, b);
+                budget
+                    .spend(1, cost + if self.weights.len() > before { ENTRY * (a.words() + b.words()) } else { 0 })?;
+            }
+            Err(failure) => self.lost.fail(failure, &a.times(b)),
+        }
+        budget.hold(self.weights.len() as u64)
+    }
+
+    /// Shares `weight` out as `dist` does.
+    pub fn add(&mut self, budget: &Budget<'_>, weight: &W, dist: Dist<K, W>) -> Found<()> {
+        let (mine, theirs) = W::common(&self.scale, &dist.total);
+        if mine != W::of(1) {
+            budget.spend(
+                self.weights.len() + 1,
+                W::product_cost(self.scale.words() + weight.words(), mine.words()) + 4 * ENTRY,
+            )?;
+            let weights = self.weights.values_mut().chain([&mut self.lost.failed, &mut self.lost.cut, &mut self.scale]);
+            weights.for_each(|weight| *weight = weight.times(&mine));
+        }
+        let factor = weight.times(&theirs);
+        budget.spend(dist.items.len() + 1, ENTRY + W::product_cost(factor.words(), dist.total.words()))?;
+        self.lost.add(&dist.lost, &factor);
+        dist.items.into_iter().try_for_each(|(outcome, share)| self.put(budget, Ok(outcome), &factor, &share))
+    }
+
+    /// Moves all that has been gathered into a mix of other outcomes.
+    pub fn take_as<L: Merge>(&mut self, name: impl Fn(K) -> L) -> Mix<L, W> {
+        let weights = self.weights.drain().map(|(outcome, weight)| (name(outcome), weight)).collect();
+        Mix { weights, lost: self.lost.clone(), scale: self.scale.clone() }
+    }
+
+    pub fn finish(self) -> Dist<K, W> {
+        Dist::weighed(self.weights, self.lost)
+    }
+}
+
+impl Merge for bool {}
+impl Merge for () {}
+impl<A: Merge, B: Merge> Merge for (A, B) {}
+
+impl<K: Merge> Merge for Option<K> {
+    fn cost(&self) -> u64 {
+        self.as_ref().map_or(0, K::cost)
+    }
+}

@@ -1,0 +1,224 @@
+//! Pools that are not yet rolled.
+//!
+//! A pool is kept as groups of independent first dice. Steps turn each first die into some dice of a few *kinds*
+//! (exploding faces and the others, say), and dice of one kind are independent and alike. So a step costs the same
+//! for any number of dice, and the number matters only when the pool is reduced.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::budget::{Budget, DIE, ENTRY, Found};
+use super::dist::{Dist, Failure, Lost, Merge};
+use super::numbers::Values;
+use super::weight::Weight;
+use crate::arith::Scalar;
+use crate::dice::{Faces, Rank};
+
+/// How many dice there are of each kind.
+pub(super) type Counts = SmallVec<[u32; 4]>;
+
+impl Merge for Counts {}
+
+pub(super) fn add_counts(a: &Counts, b: &Counts) -> Counts {
+    a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).collect()
+}
+
+/// What one die turns into.
+#[derive(Clone, PartialEq)]
+pub(super) struct Brood<W> {
+    /// The values of a die of each kind. Nothing is lost in them; one that no count has may be empty.
+    pub kinds: Vec<Values<W>>,
+    pub counts: Dist<Counts, W>,
+}
+
+impl<W: Weight> Brood<W> {
+    /// One die with these values.
+    pub fn single(values: Values<W>) -> Self {
+        let mut kind = Dist::certain(Scalar::ZERO);
+        let counts = values.gathered().rename(|values| {
+            kind = values;
+            smallvec![1]
+        });
+        Self { kinds: vec![kind], counts }
+    }
+
+    /// The one kind, if each first die is still exactly one die.
+    pub fn as_single(&self) -> Option<&Values<W>> {
+        match (&self.kinds[..], &self.counts.items[..]) {
+            ([kind], [(counts, _)]) if counts[0] == 1 => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// What a first die becomes when every die that it has turned into takes a `step`.
+    pub fn after(&self, budget: &Budget<'_>, step: impl Fn(&Values<W>) -> Found<Self>) -> Found<Self> {
+        let broods = self
+            .kinds
+            .iter()
+            .map(|kind| if kind.items.is_empty() { Ok(Self::single(Dist::certain(Scalar::ZERO))) } else { step(kind) });
+        let broods: Vec<Self> = broods.collect::<Found<_>>()?;
+        let counts = self
+            .counts
+            .clone()
+            .then(budget, |counts| total_counts(broods.iter().zip(counts.into_iter().map(|n| n as usize)), budget))?;
+        Ok(Self { kinds: broods.into_iter().flat_map(|brood| brood.kinds).collect(), counts })
+    }
+}
+
+/// The counts of all kinds, one brood's after another's, when so many dice turn into each.
+pub(super) fn total_counts<'a, W: Weight + 'a>(
+    broods: impl Iterator<Item = (&'a Brood<W>, usize)>,
+    budget: &Budget<'_>,
+) -> Found<Dist<Counts, W>> {
+    let mut total = Dist::certain(Counts::new());
+    for (brood, n) in broods {
+        let own = match n {
+            0 => Dist::certain(smallvec![0; brood.kinds.len()]),
+            _ => brood.counts.repeated(n, |a, b| a.pair(b, budget, |a, b| Ok(add_counts(a, b))))?,
+        };
+        budget.spend(
+            total.items.len() * own.items.len(),
+            total.items.first().map_or(0, |(counts, _)| 4 * counts.len() as u64),
+        )?;
+        total = total.pair(&own, budget, |before, own| Ok(before.iter().chain(own).copied().collect()))?;
+    }
+    Ok(total)
+}
+
+/// So many independent first dice.
+#[derive(Clone)]
+pub(super) struct Group<W> {
+    pub dice: usize,
+    pub brood: Rc<Brood<W>>,
+}
+
+/// Groups are the same only if they share their brood: to compare distributions would cost more than it saved.
+impl<W> PartialEq for Group<W> {
+    fn eq(&self, other: &Self) -> bool {
+        self.dice == other.dice && Rc::ptr_eq(&self.brood, &other.brood)
+    }
+}
+
+/// One possibility for a cell of the stack.
+#[derive(Clone, PartialEq)]
+pub(super) struct Cell<W> {
+    pub value: Scalar,
+    pub verdict: bool,
+    /// The dice whose values are known, rising.
+    pub known: SmallVec<[Scalar; 2]>,
+    pub groups: Vec<Group<W>>,
+    /// Keeps and drops that are still to be done to all the dice. There are none without groups.
+    pub ranks: Vec<(Rank, i64)>,
+}
+
+impl<W: PartialEq> Eq for Cell<W> {}
+
+impl<W> Hash for Cell<W> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.value, self.verdict, &self.known).hash(state);
+        self.groups.iter().for_each(|group| (group.dice, Rc::as_ptr(&group.brood)).hash(state));
+    }
+}
+
+impl<W: PartialEq> Merge for Cell<W> {
+    fn cost(&self) -> u64 {
+        2 * ENTRY + DIE * (self.known.len() + self.groups.len()) as u64
+    }
+}
+
+impl<W> From<Scalar> for Cell<W> {
+    fn from(value: Scalar) -> Self {
+        Self { value, verdict: false, known: SmallVec::new(), groups: Vec::new(), ranks: Vec::new() }
+    }
+}
+
+impl<W: Weight> Cell<W> {
+    pub fn pool(dice: usize, brood: Brood<W>) -> Self {
+        Self {
+            groups: (dice > 0).then(|| Group { dice, brood: Rc::new(brood) }).into_iter().collect(),
+            ..Scalar::ZERO.into()
+        }
+    }
+
+    /// Takes in the dice of another cell. Neither has ranks still to be done.
+    pub fn joined(&self, other: &Self, value: Scalar) -> Self {
+        let mut cell = Self { value, verdict: false, ..self.clone() };
+        cell.groups.extend_from_slice(&other.groups);
+        cell.known.extend_from_slice(&other.known);
+        cell.sort();
+        cell
+    }
+
+    pub fn sort(&mut self) {
+        self.known.sort_unstable_by(|a, b| a.compare(*b));
+    }
+
+    /// Makes the known dice groups of their own, for a method that takes only groups.
+    pub fn with_known_as_groups(mut self) -> Self {
+        let known = std::mem::take(&mut self.known);
+        let group = |(value, dice)| Group { dice, brood: Rc::new(Brood::single(Dist::certain(value))) };
+        self.groups.extend(crate::dice::runs(&known).map(group));
+        self
+    }
+
+    pub fn keep(mut self, rank: Rank, n: i64) -> Self {
+        if self.groups.is_empty() {
+            self.known = SmallVec::from_slice(&self.known[rank.window(n, self.known.len())]);
+        } else {
+            self.ranks.push((rank, n));
+        }
+        self
+    }
+
+    /// Gives every die the value that `change` makes of it. No ranks are still to be done.
+    pub fn change(
+        mut self,
+        budget: &Budget<'_>,
+        change: impl Fn(Scalar) -> Result<Scalar, Failure>,
+    ) -> Found<Dist<Self, W>> {
+        for group in &mut self.groups {
+            group.brood =
+                Rc::new(group.brood.after(budget, |kind| Ok(Brood::single(kind.clone().map(budget, &change)?)))?);
+        }
+        let changed = self.known.iter_mut().try_for_each(|die| change(*die).map(|value| *die = value));
+        self.sort();
+        Ok(Dist::of(changed.map(|()| self)))
+    }
+
+    /// Keeps the dice that pass. No ranks are still to be done.
+    pub fn filter(mut self, budget: &Budget<'_>, passes: impl Fn(Scalar) -> bool) -> Found<Self> {
+        self.known.retain(|die| passes(*die));
+        for group in &mut self.groups {
+            let step = |kind: &Values<W>| {
+                let ([_, kept], sides) = split(kind, budget, &passes)?;
+                Ok(Brood { kinds: vec![kept], counts: sides.rename(|passed| smallvec![u32::from(passed)]) })
+            };
+            group.brood = Rc::new(group.brood.after(budget, step)?);
+        }
+        Ok(self)
+    }
+}
+
+/// A die's values given that it fails a test and given that it passes, and the chances of the two.
+pub(super) fn split<W: Weight>(
+    values: &Values<W>,
+    budget: &Budget<'_>,
+    passes: impl Fn(Scalar) -> bool,
+) -> Found<([Values<W>; 2], Dist<bool, W>)> {
+    budget.spend(values.items.len(), ENTRY + values.total.words())?;
+    let (passing, failing): (Vec<_>, Vec<_>) = values.items.iter().cloned().partition(|(value, _)| passes(*value));
+    let side = |passed: bool, items: &[(Scalar, W)]| {
+        (!items.is_empty()).then(|| (passed, super::dist::sum(items.iter().map(|item| &item.1))))
+    };
+    let sides = Dist::weighed(side(false, &failing).into_iter().chain(side(true, &passing)), Lost::none());
+    Ok(([failing, passing].map(|items| Dist::weighed(items, Lost::none())), sides))
+}
+
+pub(super) fn face_values<W: Weight>(faces: Faces<'_>, budget: &Budget<'_>) -> Found<Values<W>> {
+    budget.hold(faces.sides())?;
+    budget.spend(faces.sides() as usize, 40)?;
+    let values = Dist::weighed((0..faces.sides()).map(|index| (faces.face(index), W::of(1))), Lost::none());
+    if matches!(faces, Faces::Range { .. }) { Ok(values) } else { values.map(budget, Ok) }
+}

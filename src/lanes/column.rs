@@ -1,0 +1,237 @@
+//! A column holds one integer for each of a batch of rolls. Its loops are compiled for every instruction set.
+
+use std::cell::{Cell, RefCell};
+use std::ops::{BitAnd, BitOr, Deref, Not};
+
+use fearless_simd::{Level, dispatch};
+
+use crate::dice::Interval;
+
+/// The rolls in a batch. Ten columns of 16-bit dice fit the first-level cache.
+pub(crate) const LANES: usize = 1024;
+
+/// An integer that a lane can be. A mask is a column of all ones for true and zero for false.
+pub(super) trait Lane:
+    Copy + Ord + Default + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + 'static
+{
+    /// Stands for a die that is not there. It sorts below every die, and no die has this value.
+    const ABSENT: Self;
+    const MOST: i64;
+
+    /// Keeps the low bits.
+    fn of(value: i64) -> Self;
+    fn wide(self) -> i64;
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn mask(truth: bool) -> Self {
+        Self::of(-i64::from(truth))
+    }
+
+    #[inline(always)]
+    fn is_set(self) -> bool {
+        self != Self::default()
+    }
+
+    #[inline(always)]
+    fn pick(self, yes: Self, no: Self) -> Self {
+        self & yes | !self & no
+    }
+
+    fn holds(low: i128, high: i128) -> bool {
+        -i128::from(Self::MOST) <= low && high <= Self::MOST.into()
+    }
+
+    /// The mask of the dice in an interval, as a function of one die.
+    #[inline(always)]
+    fn within((low, high): Interval) -> impl Fn(Self) -> Self + Copy {
+        let (low, high) = (low.max(-Self::MOST), high.min(Self::MOST));
+        let (low, high) = if low <= high { (Self::of(low), Self::of(high)) } else { (Self::of(1), Self::of(0)) };
+        move |die| Self::mask((low <= die) & (die <= high))
+    }
+}
+
+macro_rules! lanes {
+    ($($int:ty),*) => {$(
+        impl Lane for $int {
+            const ABSENT: Self = Self::MIN;
+            const MOST: i64 = Self::MAX as i64;
+
+            #[inline(always)]
+            fn of(value: i64) -> Self {
+                value as Self
+            }
+            #[inline(always)]
+            fn wide(self) -> i64 {
+                self.into()
+            }
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self.wrapping_sub(other)
+            }
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self.wrapping_mul(other)
+            }
+        }
+    )*};
+}
+
+lanes!(i16, i32, i64);
+
+#[repr(align(64))]
+pub(super) struct Block<T>(pub [T; LANES]);
+
+impl<T: Copy + Default> Block<T> {
+    pub fn boxed() -> Box<Self> {
+        Box::new(Self([T::default(); LANES]))
+    }
+}
+
+/// Where columns come from and go back to, so that a batch allocates none.
+pub(super) struct Shelf<T> {
+    pub level: Level,
+    free: RefCell<Vec<Box<Block<T>>>>,
+    /// Columns in use.
+    pub live: Cell<usize>,
+    /// Passes over a column so far: a measure of time that is the same on every machine.
+    pub passes: Cell<u64>,
+}
+
+impl<T: Lane> Shelf<T> {
+    pub fn new(level: Level) -> Self {
+        Self { level, free: RefCell::default(), live: Cell::new(0), passes: Cell::new(0) }
+    }
+
+    /// A column with whatever it held last.
+    #[inline]
+    pub fn take(&self) -> Column<'_, T> {
+        self.live.set(self.live.get() + 1);
+        Column { block: Some(self.free.borrow_mut().pop().unwrap_or_else(Block::boxed)), shelf: self }
+    }
+
+    pub fn filled(&self, value: T) -> Column<'_, T> {
+        self.make([], move |[]| value)
+    }
+
+    /// A new column that is a function of others, lane by lane.
+    #[inline]
+    pub fn make<const N: usize>(&self, from: [&[T; LANES]; N], lane: impl Fn([T; N]) -> T) -> Column<'_, T> {
+        let mut column = self.take();
+        column.update(from, move |_, from| lane(from));
+        column
+    }
+
+    #[inline]
+    pub fn count_passes(&self, passes: u64) {
+        self.passes.set(self.passes.get() + passes);
+    }
+}
+
+pub(super) struct Column<'s, T> {
+    /// `None` only while it is dropped.
+    block: Option<Box<Block<T>>>,
+    shelf: &'s Shelf<T>,
+}
+
+impl<T: Lane> Column<'_, T> {
+    #[inline]
+    pub fn lanes_mut(&mut self) -> &mut [T; LANES] {
+        &mut self.block.as_mut().expect("a live column has a block").0
+    }
+
+    /// Sets each lane to a function of itself and of other columns, and tells whether any is then not zero.
+    #[inline]
+    pub fn update<const N: usize>(&mut self, from: [&[T; LANES]; N], lane: impl Fn(T, [T; N]) -> T) -> bool {
+        #[inline(always)]
+        fn pass<T: Lane, const N: usize>(
+            to: &mut [T; LANES],
+            from: [&[T; LANES]; N],
+            lane: impl Fn(T, [T; N]) -> T,
+        ) -> bool {
+            let mut any = T::default();
+            for (index, to) in to.iter_mut().enumerate() {
+                *to = lane(*to, std::array::from_fn(|column| from[column][index]));
+                any = any | *to;
+            }
+            any.is_set()
+        }
+        self.shelf.count_passes(1);
+        let (level, to) = (self.shelf.level, self.lanes_mut());
+        dispatch!(level, _ => pass(to, from, lane))
+    }
+
+    /// Like [`update`](Self::update) for two columns at once. It tells of the second.
+    #[inline]
+    pub fn update_with<const N: usize>(
+        &mut self,
+        other: &mut Self,
+        from: [&[T; LANES]; N],
+        lane: impl Fn(T, T, [T; N]) -> (T, T),
+    ) -> bool {
+        #[inline(always)]
+        fn pass<T: Lane, const N: usize>(
+            a: &mut [T; LANES],
+            b: &mut [T; LANES],
+            from: [&[T; LANES]; N],
+            lane: impl Fn(T, T, [T; N]) -> (T, T),
+        ) -> bool {
+            let mut any = T::default();
+            for (index, (a, b)) in a.iter_mut().zip(b).enumerate() {
+                (*a, *b) = lane(*a, *b, std::array::from_fn(|column| from[column][index]));
+                any = any | *b;
+            }
+            any.is_set()
+        }
+        self.shelf.count_passes(2);
+        let (level, a, b) = (self.shelf.level, self.lanes_mut(), other.lanes_mut());
+        dispatch!(level, _ => pass(a, b, from, lane))
+    }
+
+    /// The lowest and highest lane.
+    pub fn ends(&self) -> Interval {
+        #[inline(always)]
+        fn pass<T: Lane>(lanes: &[T; LANES]) -> Interval {
+            let (low, high) =
+                lanes.iter().fold((lanes[0], lanes[0]), |(low, high), &lane| (low.min(lane), high.max(lane)));
+            (low.wide(), high.wide())
+        }
+        self.shelf.count_passes(1);
+        dispatch!(self.shelf.level, _ => pass(self))
+    }
+
+    /// How many lanes of a mask are set.
+    pub fn count(&self) -> usize {
+        self.shelf.count_passes(1);
+        dispatch!(self.shelf.level, _ => self.iter().fold(T::default(), |count, &lane| count.minus(lane)).wide() as usize)
+    }
+}
+
+impl<T> Deref for Column<'_, T> {
+    type Target = [T; LANES];
+
+    #[inline]
+    fn deref(&self) -> &[T; LANES] {
+        &self.block.as_ref().expect("a live column has a block").0
+    }
+}
+
+impl<T: Lane> Clone for Column<'_, T> {
+    fn clone(&self) -> Self {
+        self.shelf.make([self], |[lane]| lane)
+    }
+}
+
+impl<T> Drop for Column<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.shelf.live.set(self.shelf.live.get() - 1);
+        self.shelf.free.borrow_mut().extend(self.block.take());
+    }
+}

@@ -1,0 +1,195 @@
+//! Exactly uniform faces for a whole column.
+//!
+//! Eight xoshiro256++ generators run side by side, and each 64-bit word is cut into four of 16 bits. Those are
+//! multiplied and rejected as in [`crate::rng`], up to four dice to a word. The faces depend neither on the
+//! instruction set nor on the width of the lanes, which is what lets a batch be replayed on wider ones.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u16x32, u64x8};
+
+use super::column::{Block, Column, LANES, Lane, Shelf};
+use crate::dice::Faces;
+use crate::rng::{Batching, Generator};
+
+/// The generators of a block of a simulation.
+#[derive(Clone)]
+pub(super) struct Streams {
+    state: [[u64; 8]; 4],
+    /// For dice too large for a 16-bit word, and for sides that differ from lane to lane.
+    pub scalar: Generator,
+}
+
+impl Streams {
+    pub fn new(mut seeds: impl FnMut() -> u64) -> Self {
+        Self { state: [(); 4].map(|()| [(); 8].map(|()| seeds())), scalar: Generator::new(seeds()) }
+    }
+
+    /// Fills `words` with words that are fair for a batch with so many `results`, at most 2^16.
+    pub fn fill(&mut self, level: Level, words: &mut [u16; LANES], results: u32) {
+        let state = &mut self.state;
+        dispatch!(level, simd => fill(simd, state, words, results));
+    }
+}
+
+#[inline(always)]
+fn next<S: Simd>([a, b, c, d]: &mut [u64x8<S>; 4]) -> u16x32<S> {
+    let sum = *a + *d;
+    let (word, shifted) = ((sum << 23 | sum >> 41) + *a, *b << 17);
+    *c ^= *a;
+    *d ^= *b;
+    *b ^= *c;
+    *a ^= *d;
+    *c ^= shifted;
+    *d = *d << 45 | *d >> 19;
+    word.bitcast()
+}
+
+#[inline(always)]
+fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], results: u32) {
+    let mut state = [0, 1, 2, 3].map(|_| u64x8::splat(simd, 0));
+    for (vector, saved) in state.iter_mut().zip(&*saved) {
+        *vector = u64x8::from_slice(simd, saved);
+    }
+    let (factor, least) = (u16x32::splat(simd, results as u16), u16x32::splat(simd, (WORD % results) as u16));
+    for chunk in words.as_chunks_mut::<32>().0 {
+        let mut word = next(&mut state);
+        loop {
+            let unfair = (word * factor).simd_lt(least);
+            if !unfair.any_true() {
+                break;
+            }
+            word = unfair.select(next(&mut state), word);
+        }
+        word.store_slice(chunk);
+    }
+    for (vector, saved) in state.iter().zip(saved) {
+        vector.store_slice(saved);
+    }
+}
+
+/// How many 16-bit words there are.
+const WORD: u32 = 1 << 16;
+const MOST_PER_WORD: u32 = 4;
+
+/// How many of `dice` dice to cut from each word. More dice need fewer words but have more of them rejected.
+fn per_word(sides: u32, dice: u64) -> u32 {
+    let cost = |size: u32| {
+        let results = sides.checked_pow(size).filter(|&results| results <= WORD)?;
+        // A vector with a rejected word costs a mispredicted branch, which is worth about five vectors.
+        Some((dice.div_ceil(size.into()) * u64::from(WORD + 5 * 32 * (WORD % results)), size))
+    };
+    (1..=MOST_PER_WORD).filter_map(cost).min().map_or(1, |(_, size)| size)
+}
+
+/// The faces of one die, a column at a time.
+pub(super) struct Dealer {
+    words: Box<Block<u16>>,
+    /// The sides that the words are fair for, and how many more faces each holds.
+    sides: u32,
+    left: u32,
+}
+
+impl Dealer {
+    pub fn new() -> Self {
+        Self { words: Block::boxed(), sides: 0, left: 0 }
+    }
+
+    /// Forgets the faces in hand, so that a batch depends on its generators alone.
+    pub fn reset(&mut self) {
+        self.left = 0;
+    }
+
+    /// Makes sure that there are faces in hand. About `wanted` will be asked for.
+    fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, streams: &mut Streams, sides: u32, wanted: u64) {
+        if self.left == 0 || self.sides != sides {
+            (self.sides, self.left) = (sides, per_word(sides, wanted));
+            streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
+            shelf.count_passes(3);
+        }
+    }
+
+    /// Folds up to `dice` faces of consecutive numbers into `column`, and tells how many. `add` is given each index.
+    #[inline]
+    pub fn fold<T: Lane>(
+        &mut self,
+        shelf: &Shelf<T>,
+        streams: &mut Streams,
+        sides: u32,
+        dice: u64,
+        column: &mut Column<'_, T>,
+        add: impl Fn(T, T) -> T,
+    ) -> u64 {
+        #[inline(always)]
+        fn pass<T: Lane, const N: u32>(
+            column: &mut [T; LANES],
+            words: &[u16; LANES],
+            sides: u16,
+            skip: u16,
+            add: impl Fn(T, T) -> T,
+        ) {
+            for (lane, &word) in column.iter_mut().zip(words) {
+                let mut word = word.wrapping_mul(skip);
+                for _ in 0..N {
+                    *lane = add(*lane, T::of(((u32::from(word) * u32::from(sides)) >> 16) as u16 as i64));
+                    word = word.wrapping_mul(sides);
+                }
+            }
+        }
+        self.prepare(shelf, streams, sides, dice);
+        let taken = u64::from(self.left).min(dice) as u32;
+        self.left -= taken;
+        // The faces are taken from the back of the word, so the word itself need not be rewritten.
+        let (skip, sides) = ((sides as u16).wrapping_pow(self.left), sides as u16);
+        let (column, words) = (column.lanes_mut(), &self.words.0);
+        shelf.count_passes(taken.into());
+        dispatch!(shelf.level, _ => match taken {
+            1 => pass::<T, 1>(column, words, sides, skip, add),
+            2 => pass::<T, 2>(column, words, sides, skip, add),
+            3 => pass::<T, 3>(column, words, sides, skip, add),
+            _ => pass::<T, MOST_PER_WORD>(column, words, sides, skip, add),
+        });
+        taken.into()
+    }
+
+    /// A column of faces. About `wanted` will be asked for.
+    pub fn deal<'s, T: Lane>(
+        &mut self,
+        shelf: &'s Shelf<T>,
+        streams: &mut Streams,
+        faces: Faces<'_>,
+        wanted: u64,
+    ) -> Column<'s, T> {
+        let mut column = shelf.take();
+        let Some(sides) = word_sides(faces) else {
+            let batching = Batching::new(faces.sides());
+            column.lanes_mut().fill_with(|| T::of(faces.number(batching.one(&mut streams.scalar))));
+            shelf.count_passes(40);
+            return column;
+        };
+        self.prepare(shelf, streams, sides, wanted);
+        let first = T::of(if let Faces::Range { first, .. } = faces { first } else { 0 });
+        self.fold(shelf, streams, sides, 1, &mut column, move |_, index| index.plus(first));
+        if let Faces::Listed(list) = faces {
+            list_faces(shelf, &mut column, faces, list.run_count());
+        }
+        column
+    }
+}
+
+/// The sides of a die that is cut from 16-bit words. Its indices fit every lane.
+pub(super) fn word_sides(faces: Faces<'_>) -> Option<u32> {
+    Some(faces.sides()).filter(|&sides| sides <= i16::MAX as u64).map(|sides| sides as u32)
+}
+
+/// Turns indices into the faces of a list.
+fn list_faces<T: Lane>(shelf: &Shelf<T>, column: &mut Column<'_, T>, faces: Faces<'_>, runs: usize) {
+    if runs > 8 {
+        column.lanes_mut().iter_mut().for_each(|lane| *lane = T::of(faces.number(lane.wide() as u64)));
+        return shelf.count_passes(20);
+    }
+    let indices = column.clone();
+    for (start, (first, _)) in faces.runs() {
+        let (start, shift) = (T::of(start as i64), T::of(first.wrapping_sub(start as i64)));
+        column.update([&indices], move |face, [index]| if index >= start { index.plus(shift) } else { face });
+    }
+}

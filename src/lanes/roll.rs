@@ -1,0 +1,317 @@
+//! The instructions that draw faces.
+
+use super::batch::{Batch, OneLane, Ran, Stop};
+use super::column::{Column, Lane};
+use super::deal::word_sides;
+use super::rows::Rows;
+use super::values::{Values, Whole, fitting, range};
+use crate::arith::{Binary, Scalar};
+use crate::dice::{Die, Explosion, Faces, Interval, Pool, Reducer, Rolling, Step};
+use crate::program::{Leave, Op, Range};
+use crate::rng::Batching;
+
+/// A pool whose dice do not affect each other is rolled so many at a time, which keeps it in the cache.
+const CHUNK: u64 = 32;
+/// How many extra columns a rolling step is taken to need, in choosing how many to cut from a word.
+const EXTRA: u64 = 12;
+
+impl<'s, T: Lane> Batch<'s, T> {
+    /// The die's faces, if they are the same in every lane.
+    fn same_faces<'d>(&self, die: &'d Die) -> Option<Faces<'d>> {
+        let is_same =
+            die.computed_sides().is_none_or(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
+        is_same.then(|| die.faces(&OneLane(&self.stack, 0)))
+    }
+
+    fn face_bounds(&self, die: &Die) -> Ran<Interval> {
+        let bounds = match self.same_faces(die) {
+            Some(faces) => faces.bounds(),
+            None => (1, self.operand(die.highest()).bounds().ok_or(Stop::Decline)?.1),
+        };
+        fitting::<T>(Range::ints(bounds.0, bounds.1.max(bounds.0)))
+    }
+
+    /// A face for every lane, active or not. The die's bounds fit the lanes.
+    fn deal(&mut self, die: &Die, wanted: u64) -> Ran<Column<'s, T>> {
+        self.charge(1, 0)?;
+        self.check_columns()?;
+        if let Some(faces) = self.same_faces(die) {
+            return Ok(if faces.sides() == 0 {
+                self.shelf.filled(T::of(1))
+            } else {
+                self.dealer.deal(self.shelf, self.streams, faces, wanted)
+            });
+        }
+        let mut column = self.whole(self.operand(die.highest()))?.column;
+        for lane in column.lanes_mut() {
+            *lane = T::of(1 + Batching::new(lane.wide().max(1) as u64).one(&mut self.streams.scalar) as i64);
+        }
+        self.shelf.count_passes(60);
+        Ok(column)
+    }
+
+    /// If the steps from `pc` on treat each die by itself and end in a sum or a count: how many they are, and that.
+    pub fn adding_reducer(&self, pc: usize) -> Option<(usize, &'s Reducer)> {
+        let is_by_die = |op: &Op| match op {
+            Op::Step(step) => match &self.code.steps[*step as usize] {
+                Step::Rolling(rolling) => !rolling.unique,
+                step => !matches!(step, Step::Rank(..)),
+            },
+            _ => false,
+        };
+        let steps = self.code.ops[pc..].iter().take_while(|op| is_by_die(op)).count();
+        let Op::Reduce(Leave::Value, reducer) = self.code.ops[pc + steps] else { return None };
+        let reducer = &self.code.reducers[reducer as usize];
+        matches!(reducer, Reducer::Sum | Reducer::Count(_)).then_some((steps, reducer))
+    }
+
+    /// Fails the lanes in which the pool could not end, and gives each lane's count.
+    fn open(&mut self, pool: &Pool) -> Ran<Values<'s, T>> {
+        let may_lack_sides = matches!(pool.die, Die::Range { sides, .. } if self.same(sides, false).is_none_or(|sides| sides == Scalar::ZERO))
+            && self.code.dialect.rounds_dice();
+        if pool.unchecked.is_empty() && !may_lack_sides {
+            return Ok(self.operand(pool.count));
+        }
+        let (mut is_same, mut work) = (true, 0);
+        self.code.visit_slots(self.pc, |slot| is_same &= matches!(self.stack[slot as usize].values, Values::Same(_)));
+        let mut count = |this: &Self, lane: usize| {
+            let mut own = 0;
+            let opened = pool.open(&this.code.steps, &OneLane(&this.stack, lane), &mut own);
+            work = own.max(work);
+            opened.map(|(_, count)| Scalar::int(count as i64))
+        };
+        let counts = match is_same.then(|| count(self, 0)) {
+            Some(Ok(count)) => Values::Same(count),
+            _ => self.each_lane(count)?,
+        };
+        self.charge(0, work).map(|()| counts)
+    }
+
+    pub fn roll(&mut self, pool: &Pool) -> Ran {
+        let counts = self.open(pool)?;
+        let (most, bounds) = (self.most(&counts), self.face_bounds(&pool.die)?);
+        self.hold(most as usize)?;
+        let first_dice = |this: &mut Self, dice: std::ops::Range<u64>| {
+            let mut rows = Rows::default();
+            for index in dice {
+                let column = this.deal(&pool.die, most - index)?;
+                rows.push(Whole { column, bounds }, this.beyond(&counts, index).as_deref(), pool.die.is_text());
+            }
+            Ok(rows)
+        };
+        let Some((steps, reducer)) = self.adding_reducer(self.pc + 1) else {
+            let dice = first_dice(self, 0..most)?;
+            self.stack.push(super::batch::Cell { dice, ..Values::Same(Scalar::ZERO).into() });
+            return Ok(());
+        };
+        let start = self.pc;
+        let is_fused = steps == 0 && matches!(counts, Values::Same(_));
+        let mut total = is_fused.then(|| self.fused(&pool.die, most, reducer)).flatten().transpose()?;
+        let (mut size, chunks) = (0, if total.is_some() { 0 } else { most });
+        for first in (0..chunks).step_by(CHUNK as usize) {
+            let mut dice = first_dice(self, first..most.min(first + CHUNK))?;
+            let mut largest = 0;
+            for pc in start + 1..=start + steps {
+                let Op::Step(step) = self.code.ops[pc] else { break };
+                self.pc = pc;
+                self.apply(&self.code.steps[step as usize], &mut dice)?;
+                largest = largest.max(dice.len());
+            }
+            (self.pc, size) = (start + steps + 1, size + largest);
+            let part = self.hold(size).and_then(|()| self.reduced(reducer, &mut dice))?;
+            total = Some(self.binary(Binary::Add, total.unwrap_or(Values::Same(Scalar::ZERO)), part)?);
+        }
+        self.pc = start + steps + 1;
+        self.push(total.unwrap_or(Values::Same(Scalar::ZERO)));
+        Ok(())
+    }
+
+    /// Sums or counts plain dice as they are cut from their words, if that can be done.
+    fn fused(&mut self, die: &Die, count: u64, reducer: &Reducer) -> Option<Ran<Values<'s, T>>> {
+        let faces @ Faces::Range { first, .. } = self.same_faces(die)? else { return None };
+        let sides = word_sides(faces).filter(|&sides| sides > 0)?;
+        let test = match reducer {
+            Reducer::Count(scoring) if reducer.cost() == 1 => Some(self.interval(&scoring.success[0], false)?),
+            Reducer::Sum => None,
+            _ => return None,
+        };
+        let each = if test.is_some() { Range::TRUTH } else { range(faces.bounds()) };
+        Some(fitting::<T>(each.binary(Binary::Mul, Range::ints(count as i64, count as i64))).and_then(|bounds| {
+            self.charge(count, count)?;
+            let (mut column, mut left) =
+                (self.shelf.filled(T::of(if test.is_some() { 0 } else { first * count as i64 })), count);
+            while left > 0 {
+                left -= match test.map(|(low, high)| T::within((low.saturating_sub(first), high.saturating_sub(first))))
+                {
+                    Some(is_hit) => {
+                        self.dealer.fold(self.shelf, self.streams, sides, left, &mut column, move |hits, index| {
+                            hits.minus(is_hit(index))
+                        })
+                    }
+                    None => self.dealer.fold(self.shelf, self.streams, sides, left, &mut column, T::plus),
+                };
+            }
+            Ok(Values::Whole(Whole { column, bounds }))
+        }))
+    }
+
+    pub fn rolling(&mut self, rolling: &Rolling, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
+        self.widen_dice(dice, self.face_bounds(&rolling.die)?)?;
+        if rolling.unique {
+            self.check_unique(rolling, dice)?;
+        }
+        for index in 0..dice.len() {
+            let (earlier, rest) = dice.columns.split_at_mut(index);
+            self.settle(rolling, cost, &mut rest[0], if rolling.unique { earlier } else { &[] })?;
+        }
+        match &rolling.explosion {
+            Some(explosion) if explosion.compound => self.compound(rolling, explosion, cost, dice),
+            Some(explosion) => self.explode(rolling, explosion, cost, dice),
+            None => Ok(()),
+        }
+    }
+
+    fn check_unique(&mut self, rolling: &Rolling, dice: &Rows<'s, T>) -> Ran {
+        let is_same = rolling.slots().all(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
+        let (sizes, mut work) = (self.size(dice), 0);
+        if !is_same || rolling.check_unique(dice.len() as u64, &OneLane(&self.stack, 0), &mut work).is_err() {
+            self.each_lane(|this, lane| {
+                rolling
+                    .check_unique(sizes.at(lane).words().0 as u64, &OneLane(&this.stack, lane), &mut work)
+                    .map(|()| Scalar::ZERO)
+            })?;
+        }
+        // Each die is compared with all before it, which the vm's hash set does better past a few dozen.
+        if dice.len() > 64 { Err(Stop::Decline) } else { self.charge(0, work) }
+    }
+
+    /// Rerolls the dice of a row until they stand. For `u`, they must differ from those of the `earlier` rows.
+    fn settle(&mut self, rolling: &Rolling, cost: u64, row: &mut Column<'s, T>, earlier: &[Column<'s, T>]) -> Ran {
+        let is_endless = !rolling.reroll.is_empty() || !earlier.is_empty();
+        let mut once_left = (!rolling.once.is_empty()).then(|| self.shelf.filled(T::mask(true)));
+        while is_endless || once_left.is_some() {
+            let mut rejected = self.matching(&rolling.reroll, row, false)?;
+            for other in earlier {
+                rejected.update([row, other], |rejected, [die, other]| {
+                    rejected | T::mask((die == other) & (die != T::ABSENT))
+                });
+            }
+            if let Some(left) = &mut once_left {
+                let once = self.matching(&rolling.once, row, false)?;
+                rejected.update_with(left, [&once], |rejected, left, [once]| {
+                    (rejected | once & left, left & (rejected | !once))
+                });
+            }
+            if !self.restrict(&mut rejected) {
+                break;
+            }
+            let faces = self.deal(&rolling.die, EXTRA)?;
+            self.charge(0, cost + earlier.len() as u64)?;
+            row.update([&rejected, &faces], |die, [rejected, face]| rejected.pick(face, die));
+            once_left = once_left.filter(|_| is_endless);
+        }
+        Ok(())
+    }
+
+    /// An extra roll that stands for each lane whose `owed` is not zero. Other lanes have any face, or none.
+    fn extra_roll(&mut self, rolling: &Rolling, cost: u64, owed: &Column<'s, T>) -> Ran<Column<'s, T>> {
+        let mut faces = self.deal(&rolling.die, EXTRA)?;
+        self.charge(0, cost)?;
+        if !(rolling.reroll.is_empty() && rolling.once.is_empty()) {
+            faces.update([owed], |face, [owed]| if owed.is_set() { face } else { T::ABSENT });
+            self.settle(rolling, cost, &mut faces, &[])?;
+        }
+        Ok(faces)
+    }
+
+    /// Clears the lanes of `owed` that are inactive or have had all their extra rolls, and tells whether any is left.
+    fn allow(&self, explosion: &Explosion, rolls: u64, owed: &mut Column<'s, T>) -> bool {
+        match explosion.limit.map(|limit| self.operand(limit)) {
+            Some(Values::Same(limit)) if limit.words().0 as u64 <= rolls => return false,
+            Some(limits) => drop(
+                self.beyond(&limits, rolls).map(|allowed| owed.update([&allowed], |owed, [allowed]| owed & allowed)),
+            ),
+            None => {}
+        }
+        self.restrict(owed)
+    }
+
+    fn extra_range(&self, rolling: &Rolling, explosion: &Explosion) -> Ran<Range> {
+        let less = i64::from(explosion.penetrate);
+        Ok(range(self.face_bounds(&rolling.die)?).binary(Binary::Sub, Range::ints(less, less)))
+    }
+
+    fn compound(&mut self, rolling: &Rolling, explosion: &Explosion, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
+        let (extra, less) =
+            (self.extra_range(rolling, explosion)?.hull(Range::ZERO), T::of(explosion.penetrate.into()));
+        let (first, interval) = (range(dice.bounds), self.interval(&explosion.test, false));
+        let is_plain = explosion.limit.is_none() && rolling.reroll.is_empty() && rolling.once.is_empty();
+        let mut longest = 0;
+        for row in &mut dice.columns {
+            let (mut exploding, mut rolls) = (self.matching(&explosion.test, row, false)?, 0);
+            let mut goes_on = self.allow(explosion, rolls, &mut exploding);
+            while goes_on {
+                rolls += 1;
+                let faces = self.extra_roll(rolling, cost, &exploding)?;
+                let add = move |die: T, exploding: T, face: T| die.plus(face.minus(less) & exploding);
+                goes_on = match interval.map(T::within) {
+                    Some(explodes) => row.update_with(&mut exploding, [&faces], move |die, was, [face]| {
+                        (add(die, was, face), was & explodes(face))
+                    }),
+                    None => {
+                        let again = self.matching(&explosion.test, &faces, false)?;
+                        row.update_with(&mut exploding, [&faces, &again], move |die, was, [face, again]| {
+                            (add(die, was, face), was & again)
+                        })
+                    }
+                } && (is_plain || self.allow(explosion, rolls, &mut exploding));
+            }
+            longest = longest.max(rolls as i64);
+        }
+        // A sum that wrapped is never used: the batch is replayed on wider lanes.
+        let bounds = fitting::<T>(first.binary(Binary::Add, extra.binary(Binary::Mul, Range::ints(0, longest))))?;
+        self.widen_dice(dice, bounds)
+    }
+
+    /// Counts the extra rolls that each lane is owed, and pays one to every lane with each new row.
+    fn explode(&mut self, rolling: &Rolling, explosion: &Explosion, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
+        let (bounds, less) = (fitting::<T>(self.extra_range(rolling, explosion)?)?, T::of(explosion.penetrate.into()));
+        let (mut owed, mut generation) = (self.shelf.filled(T::of(0)), 0);
+        for row in &dice.columns {
+            self.count_matching(&mut owed, &explosion.test, row, false, 1)?;
+        }
+        // With a limit, what the extra rolls earn is kept apart, a generation at a time.
+        while self.allow(explosion, generation, &mut owed) {
+            let mut earned = explosion.limit.map(|_| self.shelf.filled(T::of(0)));
+            loop {
+                let mut row = self.extra_roll(rolling, cost, &owed)?;
+                let pay = move |face: T, owed: T, explodes: T| match owed.is_set() {
+                    true => (face.minus(less), owed.minus(T::of(1)).minus(explodes)),
+                    false => (T::ABSENT, owed),
+                };
+                let is_owed = match (&mut earned, self.interval(&explosion.test, false).map(T::within)) {
+                    (None, Some(explodes)) => {
+                        row.update_with(&mut owed, [], move |face, owed, []| pay(face, owed, explodes(face)))
+                    }
+                    (earned, _) => {
+                        let mut again = self.matching(&explosion.test, &row, false)?;
+                        if let Some(earned) = earned {
+                            earned.update_with(&mut again, [&owed], |earned, again, [owed]| {
+                                (earned.minus(again & T::mask(owed.is_set())), T::of(0))
+                            });
+                        }
+                        row.update_with(&mut owed, [&again], move |face, owed, [again]| pay(face, owed, again))
+                    }
+                };
+                dice.push(Whole { column: row, bounds }, None, false);
+                dice.ragged = true;
+                if !is_owed {
+                    break;
+                }
+            }
+            let Some(earned) = earned else { break };
+            (owed, generation) = (earned, generation + 1);
+        }
+        Ok(())
+    }
+}

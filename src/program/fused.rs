@@ -1,0 +1,128 @@
+//! Fused code: what `run` executes in place of the plain code, with the same draws, values and errors.
+//!
+//! Every fused form may give up before it has changed anything, and the plain code then runs from the same state.
+//! So a fused form handles only the common case, and has no error of its own.
+
+use smallvec::SmallVec;
+
+use super::Op;
+use crate::arith::Compare;
+use crate::dice::{Interval, Member, Operand, Rank};
+use crate::rng::Batching;
+
+/// Rerolls and explosions that one kernel draws before it gives up.
+pub(crate) const MOST_EXTRA: u32 = 96;
+/// Dice that a kernel can store.
+pub(crate) const MOST_STORED: usize = 64;
+/// The size of a face, or of a parameter, up to which no fused sum can overflow.
+pub(crate) const SMALL: i64 = 1 << 24;
+/// Computed dice that a [`Straight`] program rolls before it gives up.
+pub(crate) const MOST_COMPUTED: u32 = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fused {
+    pub straight: Option<Straight>,
+    /// The plain code with some instructions replaced, at the same indices. Empty beside `straight`.
+    pub ops: Vec<Op>,
+    pub kernels: Vec<Kernel>,
+}
+
+/// A whole program that is a sum of multiples of pools and parameters, and so needs no stack.
+#[derive(Clone, Debug)]
+pub(crate) struct Straight {
+    pub constant: i64,
+    /// Each kernel's slots are parameters.
+    pub pools: SmallVec<[(Kernel, i64); 2]>,
+    /// The factor of each parameter.
+    pub params: Vec<i64>,
+    /// If the result is a comparison, how the sum compares with 0.
+    pub compare: Option<Compare>,
+}
+
+/// A pool of whole numbers, from its first die to its value, that touches no scratch.
+///
+/// Tests are on the index of a face, which counts from 0.
+#[derive(Clone, Debug)]
+pub(crate) struct Kernel {
+    pub batching: Batching,
+    pub first: i64,
+    pub count: Count,
+    pub method: Method,
+    pub cost: Cost,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Count {
+    Fixed(u32),
+    Slot(u32),
+}
+
+impl Count {
+    pub fn new(count: Operand) -> Self {
+        count.slot().map_or_else(|| Self::Fixed(count.written().unwrap_or(0) as u32), Self::Slot)
+    }
+}
+
+/// What the plain code would have charged, and how much of it the kernel stands for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    pub pool: u32,
+    pub instructions: u8,
+    pub rolling: u8,
+    pub rank: u8,
+    pub reducer: u8,
+}
+
+/// The indices `start..start + len`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Window {
+    start: u64,
+    len: u64,
+}
+
+impl Window {
+    /// The indices of the values in `interval`, on a die whose first face is `first`.
+    #[inline]
+    pub fn new((low, high): Interval, first: i64) -> Self {
+        let [low, high] = [low, high].map(|end| end.clamp(-SMALL << 16, SMALL << 16) - first);
+        Self { start: low as u64, len: (high - low + 1).max(0) as u64 }
+    }
+
+    #[inline(always)]
+    pub fn holds(self, index: u64) -> bool {
+        index.wrapping_sub(self.start) < self.len
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Method {
+    Sum,
+    Count(Window),
+    /// A count against a slot.
+    CountComputed(Box<Member>),
+    Highest,
+    Lowest,
+    DropHighest,
+    DropLowest,
+    /// The sum of dice that explode without limit.
+    Exploding(Window),
+    Stored(Box<Stored>),
+}
+
+/// One rolling step, one keep and a sum or a count, each optional, on dice held in a small array.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stored {
+    pub reroll: Window,
+    pub once: Window,
+    pub explode: Window,
+    pub compound: bool,
+    pub penetrate: bool,
+    pub allowance: u64,
+    pub rank: Option<(Rank, i64)>,
+    /// Success, double and failure.
+    pub scoring: Option<[Window; 3]>,
+}

@@ -1,0 +1,125 @@
+//! Exactly uniform faces from 64-bit words. `spec/random.md` defines this stream, and seeds depend on it.
+//!
+//! A word is read as a fraction. Multiplying it by the sides moves one face into the high half and leaves
+//! the rest in the low half, so one word gives a batch of dice (Brackett-Rozinsky and Lemire, "Batched
+//! Ranged Random Integer Generation", 2024). What is left at the end tells whether the word was fair.
+
+use std::hash::{BuildHasher, RandomState};
+
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+/// A batch has at most 2^56 different results, so fewer than one word in 256 is rejected.
+const BATCH_BITS: u32 = 56;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Generator(Xoshiro256PlusPlus);
+
+impl Generator {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn from_system() -> Self {
+        let mut state = [0; 32];
+        state.chunks_exact_mut(8).for_each(|word| word.copy_from_slice(&system_seed().to_le_bytes()));
+        Self(Xoshiro256PlusPlus::from_seed(state))
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+}
+
+/// A seed from the system's randomness.
+///
+/// ```
+/// let seed = dicevm::system_seed(); // keep it, to repeat the rolls
+/// let vm = dicevm::Vm::seeded(seed);
+/// ```
+pub fn system_seed() -> u64 {
+    getrandom::u64().unwrap_or_else(|_| RandomState::new().hash_one(0))
+}
+
+/// Words that seed block `index` of a simulation, unrelated to those of any other block or seed.
+pub(crate) fn block_seeds(seed: u64, index: u64) -> impl FnMut() -> u64 {
+    let mix = |word: u64| SplitMix64::seed_from_u64(word).next_u64();
+    let mut words = SplitMix64::seed_from_u64(mix(mix(seed).wrapping_add(index)));
+    move || words.next_u64()
+}
+
+/// How dice with some number of sides, at least one, are cut from words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Batching {
+    pub sides: u64,
+    /// The most dice that one word gives.
+    pub size: u32,
+    /// A rest of this or more is fair for a batch of any size.
+    safe: u64,
+}
+
+impl Batching {
+    #[inline]
+    pub fn new(sides: u64) -> Self {
+        let bits = (u64::BITS - (sides - 1).leading_zeros()).max(1);
+        Self { sides, size: (BATCH_BITS / bits).max(1), safe: sides.max(1 << BATCH_BITS) }
+    }
+
+    /// Takes the index of the next face from the front of `word`.
+    #[inline(always)]
+    pub fn take(self, word: &mut u64) -> u64 {
+        let product = u128::from(*word) * u128::from(self.sides);
+        *word = product as u64;
+        (product >> 64) as u64
+    }
+
+    /// Whether a word that left `rest` after `dice` faces may be used.
+    #[inline(always)]
+    pub fn is_fair(self, rest: u64, dice: u32) -> bool {
+        rest >= self.safe || is_fair(rest, self.sides, dice)
+    }
+
+    /// Folds the indices of one batch of `dice` faces into `start`. A rejected word leaves no trace in the result.
+    #[inline(always)]
+    pub fn batch<T: Copy>(self, generator: &mut Generator, dice: u32, start: T, mut add: impl FnMut(T, u64) -> T) -> T {
+        loop {
+            let (mut word, mut folded) = (generator.word(), start);
+            for _ in 0..dice {
+                folded = add(folded, self.take(&mut word));
+            }
+            if self.is_fair(word, dice) {
+                return folded;
+            }
+        }
+    }
+
+    /// Folds the indices of a pool's first `dice` faces into `folded`.
+    #[inline(always)]
+    pub fn fold<T: Copy>(
+        self,
+        generator: &mut Generator,
+        mut dice: u32,
+        mut folded: T,
+        mut add: impl FnMut(T, u64) -> T,
+    ) -> T {
+        while dice > 0 {
+            let size = dice.min(self.size);
+            folded = self.batch(generator, size, folded, &mut add);
+            dice -= size;
+        }
+        folded
+    }
+
+    /// The index of one face: a reroll or an explosion.
+    #[inline(always)]
+    pub fn one(self, generator: &mut Generator) -> u64 {
+        self.batch(generator, 1, 0, |_, index| index)
+    }
+}
+
+#[cold]
+fn is_fair(rest: u64, sides: u64, dice: u32) -> bool {
+    let results = sides.pow(dice);
+    rest >= results.wrapping_neg() % results
+}

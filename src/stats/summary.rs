@@ -1,0 +1,304 @@
+//! The odds of one result.
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+use std::sync::{Arc, OnceLock};
+
+use dashu_int::UBig;
+use dashu_int::ops::Gcd;
+
+use super::Method;
+use crate::arith::Scalar;
+use crate::error::Error;
+use crate::program::Code;
+use crate::value::Value;
+
+/// What an engine found out about one result.
+#[derive(Clone, Debug)]
+pub(crate) struct Odds {
+    /// Numbers rising, then texts.
+    pub outcomes: Vec<(Scalar, f64)>,
+    pub weights: Weights,
+    /// The lowest and highest number, which binning or underflow may have kept out of `outcomes`.
+    pub ends: Option<(Scalar, Scalar)>,
+    pub success: f64,
+    pub errors: f64,
+    pub error: Option<Error>,
+    pub truncated: f64,
+    pub bin_width: Option<f64>,
+}
+
+/// The whole numbers behind the probabilities, one for each outcome.
+#[derive(Clone, Debug)]
+pub(crate) enum Weights {
+    Unknown,
+    Counts(Vec<u64>),
+    /// Numerators, and their common denominator.
+    Fractions(Vec<UBig>, UBig),
+}
+
+/// The odds of one result of a program.
+///
+/// Chances are shares of all runs, so those of the outcomes add up to 1 less [`errors`](Self::errors) and
+/// [`truncated`](Self::truncated). The mean, deviation and quantiles are over the runs that gave a number.
+#[derive(Clone)]
+pub struct Summary {
+    code: Arc<Code>,
+    statement: usize,
+    method: Method,
+    odds: Odds,
+    /// How many outcomes are numbers.
+    numbers: usize,
+    /// The chance of at most and of at least each number. Each is summed from its own end, to keep small tails right.
+    tails: OnceLock<Vec<(f64, f64)>>,
+}
+
+impl Summary {
+    pub(crate) fn new(code: &Arc<Code>, statement: usize, method: Method, odds: Odds) -> Self {
+        let numbers = odds.outcomes.partition_point(|(value, _)| !value.is_text());
+        Self { code: Arc::clone(code), statement, method, odds, numbers, tails: OnceLock::new() }
+    }
+
+    fn value(&self, scalar: Scalar) -> Value<'_> {
+        Value::new(scalar, &self.code.texts)
+    }
+
+    fn numbers(&self) -> &[(Scalar, f64)] {
+        &self.odds.outcomes[..self.numbers]
+    }
+
+    fn tails(&self) -> &[(f64, f64)] {
+        self.tails.get_or_init(|| {
+            let (mut tails, mut below, mut above) = (vec![(0.0, 0.0); self.numbers], 0.0, 0.0);
+            for (rising, falling) in (0..self.numbers).zip((0..self.numbers).rev()) {
+                (below, above) = (below + self.odds.outcomes[rising].1, above + self.odds.outcomes[falling].1);
+                (tails[rising].0, tails[falling].1) = (f64::min(below, 1.0), f64::min(above, 1.0));
+            }
+            tails
+        })
+    }
+
+    /// The result's name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.code.statements[self.statement].name.map(|name| self.code.typed(name))
+    }
+
+    /// The result's statement as typed.
+    pub fn text(&self) -> &str {
+        self.code.typed(self.code.statements[self.statement].span)
+    }
+
+    /// How the odds were found.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// Every outcome: numbers rising, then texts.
+    pub fn outcomes(&self) -> impl DoubleEndedIterator<Item = Chance<'_>> + ExactSizeIterator {
+        (0..self.odds.outcomes.len()).map(|index| Chance { summary: self, index })
+    }
+
+    /// The mean of `measure` over the numbers. A bin stands at its middle.
+    fn average(&self, measure: impl Fn(f64) -> f64) -> f64 {
+        let is_whole = self.code.statements[self.statement].range.is_some_and(|range| range.whole);
+        let middle = self.odds.bin_width.map_or(0.0, |width| (width - f64::from(is_whole)).max(0.0) / 2.0);
+        let mass: f64 = self.numbers().iter().map(|(_, chance)| chance).sum();
+        self.numbers().iter().map(|(value, chance)| measure(value.to_f64() + middle) * chance).sum::<f64>() / mass
+    }
+
+    /// The mean; NaN if no run gave a number.
+    pub fn mean(&self) -> f64 {
+        self.average(|value| value)
+    }
+
+    /// The standard deviation; NaN if no run gave a number.
+    pub fn stddev(&self) -> f64 {
+        let mean = self.mean();
+        // Scaled, so that the squares of large floating results stay finite.
+        let scale = self.odds.ends.map_or(1.0, |(low, high)| low.to_f64().abs().max(high.to_f64().abs()));
+        let scale = if scale > 1e100 { scale } else { 1.0 };
+        self.average(|value| (value / scale - mean / scale).powi(2)).sqrt() * scale
+    }
+
+    /// The lowest number.
+    pub fn min(&self) -> Option<Value<'_>> {
+        self.odds.ends.map(|(low, _)| self.value(low))
+    }
+
+    /// The highest number: of those sampled, or before endless explosions were cut.
+    pub fn max(&self) -> Option<Value<'_>> {
+        self.odds.ends.map(|(_, high)| self.value(high))
+    }
+
+    /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the median.
+    /// `None` if there are no numbers, or `share` is not from 0 to 1.
+    pub fn quantile(&self, share: f64) -> Option<Value<'_>> {
+        let (tails, mass) = (self.tails(), self.tails().last().filter(|_| (0.0..=1.0).contains(&share))?.0);
+        match share {
+            0.0 => self.min(),
+            1.0 => self.max(),
+            // The allowance keeps rounding from carrying a tie, such as 1d6's median, to the next number.
+            _ => {
+                Some(self.value(self.numbers()[tails.partition_point(|tail| tail.0 < share * mass * (1.0 - 1e-12))].0))
+            }
+        }
+    }
+
+    /// The chance of a value.
+    pub fn chance_of<'v>(&self, value: impl Into<Value<'v>>) -> f64 {
+        let value = value.into();
+        if value.scalar.is_text() {
+            return self.chance_of_text(&value.to_string());
+        }
+        self.numbers()
+            .binary_search_by(|(own, _)| own.compare(value.scalar))
+            .map_or(0.0, |index| self.odds.outcomes[index].1)
+    }
+
+    /// The chance of a text.
+    pub fn chance_of_text(&self, text: &str) -> f64 {
+        let texts = self.outcomes().skip(self.numbers);
+        texts
+            .filter(|outcome| outcome.value().to_string() == text)
+            .fold(0.0, |sum, outcome| sum + outcome.probability())
+    }
+
+    /// The chance of a number in `range`: `10..` is at least 10, and `..=5` at most 5.
+    pub fn chance_in(&self, range: impl RangeBounds<i64>) -> f64 {
+        let inside = |value: Scalar, bound: Bound<&i64>, side: std::cmp::Ordering| match bound {
+            Bound::Included(&end) => value.compare(Scalar::int(end)) != side.reverse(),
+            Bound::Excluded(&end) => value.compare(Scalar::int(end)) == side,
+            Bound::Unbounded => true,
+        };
+        let (above, below) = (std::cmp::Ordering::Greater, std::cmp::Ordering::Less);
+        let within = self.numbers().iter().filter(|(value, _)| {
+            inside(*value, range.start_bound(), above) && inside(*value, range.end_bound(), below)
+        });
+        within.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
+    }
+
+    /// For a comparison of totals, its chance of success.
+    pub fn success(&self) -> Option<f64> {
+        self.code.statements[self.statement].is_check.then_some(self.odds.success)
+    }
+
+    /// The share of runs that failed.
+    pub fn errors(&self) -> f64 {
+        self.odds.errors
+    }
+
+    /// The error of a run that failed.
+    pub fn error(&self) -> Option<&Error> {
+        self.odds.error.as_ref()
+    }
+
+    /// The chance of all that the exact engine cut from endless explosions: below 1e-12, and 0 if sampled.
+    pub fn truncated(&self) -> f64 {
+        self.odds.truncated
+    }
+
+    /// If a simulation met more outcomes than [`Limit::Outcomes`](crate::Limit::Outcomes), each outcome stands for
+    /// the numbers from it up to this much more.
+    pub fn bin_width(&self) -> Option<f64> {
+        self.odds.bin_width
+    }
+
+    /// The half-width of a 95% confidence interval for the mean; 0 if the odds are exact.
+    pub fn margin(&self) -> f64 {
+        let Method::Sampled { rolls, .. } = self.method else { return 0.0 };
+        1.96 * self.stddev() / (rolls as f64 * self.chance_in(..)).sqrt()
+    }
+
+    /// How this result fares against another that is rolled separately. Texts and errors count for neither side.
+    ///
+    /// ```
+    /// # use dicevm::Program;
+    /// let (d6, d4) = (Program::compile("1d6")?.distribution()?, Program::compile("1d4")?.distribution()?);
+    /// assert!((d6.last().against(d4.last()).wins - 14.0 / 24.0).abs() < 1e-12);
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn against(&self, other: &Self) -> Contest {
+        let (theirs, tails) = (other.numbers(), other.tails());
+        self.numbers().iter().fold(Contest { wins: 0.0, ties: 0.0, losses: 0.0 }, |sum, &(value, chance)| {
+            let below = theirs.partition_point(|(their, _)| their.compare(value).is_lt());
+            let tie = theirs.get(below).filter(|(their, _)| their.compare(value).is_eq());
+            Contest {
+                wins: sum.wins + chance * below.checked_sub(1).map_or(0.0, |last| tails[last].0),
+                ties: sum.ties + chance * tie.map_or(0.0, |tie| tie.1),
+                losses: sum.losses + chance * tails.get(below + usize::from(tie.is_some())).map_or(0.0, |tail| tail.1),
+            }
+        })
+    }
+}
+
+impl fmt::Debug for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Summary")
+            .field("text", &self.text())
+            .field("method", &self.method)
+            .field("mean", &self.mean())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The chances that one result is above, equal to and below another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contest {
+    /// The chance that it is higher.
+    pub wins: f64,
+    /// The chance that the two are equal.
+    pub ties: f64,
+    /// The chance that it is lower.
+    pub losses: f64,
+}
+
+/// One outcome of a result, and how likely it is.
+#[derive(Clone, Copy)]
+pub struct Chance<'a> {
+    summary: &'a Summary,
+    index: usize,
+}
+
+impl<'a> Chance<'a> {
+    /// The outcome.
+    pub fn value(&self) -> Value<'a> {
+        self.summary.value(self.summary.odds.outcomes[self.index].0)
+    }
+
+    /// The chance of exactly this.
+    pub fn probability(&self) -> f64 {
+        self.summary.odds.outcomes[self.index].1
+    }
+
+    /// The chance of this number or a higher one; `None` for a text.
+    pub fn at_least(&self) -> Option<f64> {
+        self.summary.tails().get(self.index).map(|tail| tail.1)
+    }
+
+    /// The chance of this number or a lower one; `None` for a text.
+    pub fn at_most(&self) -> Option<f64> {
+        self.summary.tails().get(self.index).map(|tail| tail.0)
+    }
+
+    /// How many rolls gave it, if the odds were sampled.
+    pub fn count(&self) -> Option<u64> {
+        match &self.summary.odds.weights {
+            Weights::Counts(counts) => Some(counts[self.index]),
+            _ => None,
+        }
+    }
+
+    /// The chance as `numerator/denominator` in lowest terms, if [`fractions`](crate::Analysis::fractions) were asked for.
+    pub fn fraction(&self) -> Option<String> {
+        let Weights::Fractions(numerators, denominator) = &self.summary.odds.weights else { return None };
+        let divisor = (&numerators[self.index]).gcd(denominator);
+        Some(format!("{}/{}", &numerators[self.index] / &divisor, denominator / &divisor))
+    }
+}
+
+impl fmt::Debug for Chance<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Chance").field(&self.value()).field(&self.probability()).finish()
+    }
+}

@@ -1,0 +1,90 @@
+//! Evens out the ways people type the same thing, and remembers where each byte came from.
+
+use bumpalo::Bump;
+use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
+
+use crate::error::Span;
+
+/// A text as the grammar reads it. Texts, labels and comments are cut from `typed`, so folding never changes them.
+pub(super) struct Folded<'a> {
+    pub text: &'a str,
+    typed: &'a str,
+    base: u32,
+    /// For each folded byte, where its character starts in `typed`. Empty if nothing moved.
+    origins: &'a [u32],
+}
+
+impl<'a> Folded<'a> {
+    pub fn new(arena: &'a Bump, typed: &'a str, base: u32, cut_spaces: bool) -> Self {
+        if !cut_spaces && typed.bytes().all(|byte| byte.is_ascii() && byte != b'\t') {
+            let text = arena.alloc_str(typed);
+            text.make_ascii_lowercase();
+            return Self { text, typed, base, origins: &[] };
+        }
+        let mut text = ArenaString::with_capacity_in(typed.len(), arena);
+        let mut origins = ArenaVec::with_capacity_in(typed.len(), arena);
+        for (offset, typed) in typed.char_indices() {
+            match fold(typed) {
+                ' ' if cut_spaces => {}
+                '≥' => text.push_str(">="),
+                '≤' => text.push_str("<="),
+                // Not `!=`, which after a pool would explode.
+                '≠' => text.push_str("<>"),
+                folded => text.extend(lower(folded)),
+            }
+            origins.resize(text.len(), offset as u32);
+        }
+        Self { text: text.into_bump_str(), typed, base, origins: origins.into_bump_slice() }
+    }
+
+    /// Where the folded bytes `start..end` were typed.
+    #[inline]
+    pub fn span(&self, start: u32, end: u32) -> Span {
+        if self.origins.is_empty() {
+            return Span { start: self.base + start, end: self.base + end };
+        }
+        let after = |end: u32| {
+            let last = end.checked_sub(1).map_or(0, |last| self.origins[last as usize]);
+            last + self.typed[last as usize..].chars().next().map_or(0, char::len_utf8) as u32
+        };
+        let first = self.origins.get(start as usize).copied().unwrap_or_else(|| after(start));
+        Span { start: self.base + first, end: self.base + if end > start { after(end) } else { first } }
+    }
+
+    pub fn typed(&self, span: Span) -> &'a str {
+        &self.typed[span.relative_to(self.base).range()]
+    }
+}
+
+pub(super) fn fold(typed: char) -> char {
+    match typed {
+        '\t' | '\u{a0}' | '\u{2007}' | '\u{202f}' | '\u{3000}' | '\u{feff}' => ' ',
+        '×' => '*',
+        '÷' => '/',
+        '−' | '–' => '-',
+        '“' | '”' | '„' => '"',
+        '！'..='～' => char::from((typed as u32 - '！' as u32) as u8 + b'!'),
+        _ => typed,
+    }
+}
+
+fn lower(letter: char) -> impl Iterator<Item = char> {
+    letter.to_lowercase().map(|letter| if letter == 'ς' { 'σ' } else { letter })
+}
+
+/// The spelling under which a name is looked up.
+pub(crate) fn name_key(name: &str) -> String {
+    name.chars().map(fold).flat_map(lower).collect()
+}
+
+/// Whether two spellings are one name. It does not allocate.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.chars().map(fold).flat_map(lower).eq(b.chars().map(fold).flat_map(lower))
+}
+
+/// What to write between quotes for `text`.
+pub(crate) fn escape_text(text: &str) -> String {
+    text.chars()
+        .flat_map(|character| matches!(fold(character), '"' | '\\').then_some('\\').into_iter().chain([character]))
+        .collect()
+}

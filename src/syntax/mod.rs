@@ -1,0 +1,48 @@
+//! From text to a tree in an arena.
+//!
+//! [`fold`] evens out how people type, the pest grammar cuts the result into tokens, and [`Parser`] builds phrases
+//! from them. Phrases are not in the grammar because they turn on the dialect and on which tokens touch, and
+//! because a flat grammar cannot recurse, so any text may be given to it.
+
+mod dialect;
+mod expr;
+mod fold;
+mod modifier;
+mod parser;
+mod pool;
+mod statement;
+mod token;
+pub(crate) mod tree;
+mod words;
+
+use bumpalo::Bump;
+
+pub use dialect::Dialect;
+pub(crate) use fold::{escape_text, name_key, same_name};
+use parser::Parser;
+pub(crate) use words::{FUNCTIONS, is_usable_name};
+
+use crate::error::{Error, Warning};
+use crate::limits::Limits;
+
+/// How to read a text.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub dialect: Dialect,
+    pub limits: &'a Limits,
+    /// Whether words after a formula are a comment, as they are in chat.
+    pub trailing_words: bool,
+    /// Whether a name from outside the text is a definition.
+    pub is_definition: &'a dyn Fn(&str) -> bool,
+}
+
+/// Reads the statements of `text`, whose spans start at offset `base`.
+pub(crate) fn parse<'a>(
+    arena: &'a Bump,
+    text: &'a str,
+    base: u32,
+    reading: Reading<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<&'a [tree::Statement<'a>], Error> {
+    Parser::new(arena, text, base, reading, warnings).statements()
+}

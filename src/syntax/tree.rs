@@ -1,0 +1,202 @@
+//! The tree that every dialect is read into. Flat chains are slices, so only real nesting makes it deep.
+
+use crate::arith::{Binary, Compare, Scalar, Unary};
+use crate::dice::{Badge, Rank};
+use crate::error::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name<'a> {
+    /// The folded spelling, under which the name is looked up.
+    pub key: &'a str,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Statement<'a> {
+    pub span: Span,
+    pub name: Option<Name<'a>>,
+    /// The arguments of a definition; `None` for a result.
+    pub arguments: Option<&'a [Name<'a>]>,
+    pub body: &'a Expr<'a>,
+    /// The outside names that the body uses.
+    pub mentions: &'a [&'a str],
+    pub comment: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Expr<'a> {
+    pub span: Span,
+    pub kind: Kind<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind<'a> {
+    Number(Scalar),
+    Text(&'a str),
+    DiceCount,
+    /// A name, with the arguments if it is called.
+    Name(Name<'a>, &'a [&'a Expr<'a>]),
+    Brackets(&'a Expr<'a>),
+    Label(&'a Expr<'a>, Span),
+    Plus(&'a Expr<'a>),
+    Minus(&'a Expr<'a>),
+    Not(&'a Expr<'a>),
+    /// Operators of one level, applied left to right.
+    Chain(&'a Expr<'a>, &'a [Link<'a>]),
+    Compare(Compare, &'a Expr<'a>, &'a Expr<'a>),
+    And(&'a [&'a Expr<'a>]),
+    Or(&'a [&'a Expr<'a>]),
+    /// Each condition with its branch, and the last `else`.
+    If(&'a [(&'a Expr<'a>, &'a Expr<'a>)], Option<&'a Expr<'a>>),
+    Call(Function, &'a [&'a Expr<'a>]),
+    Count(&'a Expr<'a>, Option<Test<'a>>),
+    Until(Name<'a>, &'a Expr<'a>, &'a Expr<'a>),
+    Pool(&'a Pool<'a>),
+}
+
+impl<'a> Expr<'a> {
+    pub fn unlabelled(&'a self) -> &'a Self {
+        match self.kind {
+            Kind::Label(inner, _) => inner,
+            _ => self,
+        }
+    }
+
+    /// The number, if it is written as bare digits.
+    pub fn written(&self) -> Option<i64> {
+        match self.kind {
+            Kind::Number(number) => number.as_int(),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link<'a> {
+    pub op: Binary,
+    pub span: Span,
+    pub operand: &'a Expr<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Function {
+    Unary(Unary),
+    Min,
+    Max,
+    Clamp,
+    Check,
+    Highest,
+    Lowest,
+    Nth,
+    Matches,
+    Mode,
+    Distinct,
+    Straight,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pool<'a> {
+    pub source: Source<'a>,
+    pub modifiers: &'a [Modifier<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Source<'a> {
+    Dice {
+        count: Option<&'a Expr<'a>>,
+        sides: Sides<'a>,
+    },
+    /// A definition as a die.
+    Defined {
+        count: &'a Expr<'a>,
+        die: &'a Expr<'a>,
+    },
+    Group(&'a [&'a Expr<'a>]),
+    /// `brief` shows each item's value alone.
+    Repeat {
+        item: &'a Expr<'a>,
+        count: &'a Expr<'a>,
+        brief: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sides<'a> {
+    Number(&'a Expr<'a>),
+    Fudge,
+    Listed(Test<'a>, Span),
+}
+
+/// The members of a set, or a lone comparison.
+pub(crate) type Test<'a> = &'a [Member<'a>];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Member<'a> {
+    Is(Compare, &'a Expr<'a>),
+    Between(&'a Expr<'a>, &'a Expr<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Modifier<'a> {
+    pub span: Span,
+    pub action: Action<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action<'a> {
+    Reroll {
+        once: bool,
+        test: Option<Test<'a>>,
+    },
+    Unique,
+    Explode {
+        compound: bool,
+        penetrate: bool,
+        test: Option<Test<'a>>,
+        limit: Option<&'a Expr<'a>>,
+    },
+    Rank(Rank, Option<&'a Expr<'a>>),
+    Filter {
+        keep: bool,
+        test: Test<'a>,
+    },
+    /// A clamp, or a dialect's `+n` for each die.
+    Change(Binary, &'a Expr<'a>),
+    Map(&'a [(Member<'a>, &'a Expr<'a>)]),
+    /// A comparison that counts.
+    Comparison(Member<'a>),
+    /// `#` and a set.
+    Success(Test<'a>),
+    Double(Option<Test<'a>>),
+    Failure(Option<Test<'a>>),
+    Total(Total),
+    Sets {
+        counts: bool,
+        n: Option<&'a Expr<'a>>,
+        test: Option<Test<'a>>,
+    },
+    Sort {
+        descending: bool,
+    },
+    Badge(Badge, Option<Test<'a>>),
+}
+
+impl Action<'_> {
+    /// Whether it has a say in how a die of a count scores.
+    pub fn scores(&self) -> bool {
+        self.counts() || matches!(self, Self::Double(_) | Self::Failure(_))
+    }
+
+    /// Whether it makes the pool a count of successes.
+    pub fn counts(&self) -> bool {
+        matches!(self, Self::Comparison(_) | Self::Success(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Total {
+    Max,
+    Min,
+    Avg,
+    Sum,
+}

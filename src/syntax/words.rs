@@ -1,0 +1,115 @@
+//! The words that the language keeps for itself.
+
+use super::tree::Function;
+use crate::arith::Unary;
+
+/// A reserved word that starts a term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Builtin {
+    /// A function, with its least and most arguments and a call to show in hints.
+    Function(Function, usize, usize, &'static str),
+    Pi,
+    DiceCount,
+    Count,
+    Until,
+    Repeat,
+}
+
+/// The functions that a misspelt name may have meant.
+pub(crate) const FUNCTIONS: &[&str] = &[
+    "floor",
+    "ceil",
+    "round",
+    "abs",
+    "sqrt",
+    "clamp",
+    "check",
+    "highest",
+    "lowest",
+    "matches",
+    "distinct",
+    "straight",
+    "diceCount",
+    "count",
+    "until",
+    "repeat",
+];
+
+pub(super) fn builtin(word: &str) -> Option<Builtin> {
+    let unary = |unary, example| Builtin::Function(Function::Unary(unary), 1, 1, example);
+    Some(match word {
+        "floor" => unary(Unary::Floor, "floor(1d6/2)"),
+        "ceil" => unary(Unary::Ceil, "ceil(1d6/2)"),
+        "round" => unary(Unary::Round, "round(1d6/2)"),
+        "abs" => unary(Unary::Abs, "abs(1d6-1d6)"),
+        "sqrt" => unary(Unary::Sqrt, "sqrt(1d6)"),
+        "exp" => unary(Unary::Exp, "exp(1d6)"),
+        "log" => unary(Unary::Log, "log(1d6)"),
+        "sin" => unary(Unary::Sin, "sin(1d6)"),
+        "cos" => unary(Unary::Cos, "cos(1d6)"),
+        "tan" => unary(Unary::Tan, "tan(1d6)"),
+        "min" => Builtin::Function(Function::Min, 1, usize::MAX, "min(1d6, 4)"),
+        "max" => Builtin::Function(Function::Max, 1, usize::MAX, "max(1d6, 3)"),
+        "clamp" => Builtin::Function(Function::Clamp, 3, 3, "clamp(1d20, 5, 15)"),
+        "check" => Builtin::Function(Function::Check, 1, 3, "check(1d20 >= 12, \"yes\", \"no\")"),
+        "highest" => Builtin::Function(Function::Highest, 1, 2, "highest(4d6, 3)"),
+        "lowest" => Builtin::Function(Function::Lowest, 1, 2, "lowest(4d6, 3)"),
+        "nth" => Builtin::Function(Function::Nth, 2, 2, "nth(4d6, 2)"),
+        "matches" => Builtin::Function(Function::Matches, 1, 1, "matches(5d6)"),
+        "mode" => Builtin::Function(Function::Mode, 1, 1, "mode(5d6)"),
+        "distinct" => Builtin::Function(Function::Distinct, 1, 1, "distinct(5d6)"),
+        "straight" => Builtin::Function(Function::Straight, 1, 1, "straight(5d6)"),
+        "pi" => Builtin::Pi,
+        "dicecount" => Builtin::DiceCount,
+        "count" => Builtin::Count,
+        "until" => Builtin::Until,
+        "repeat" => Builtin::Repeat,
+        _ => return None,
+    })
+}
+
+/// Whether a keyword can follow a term.
+pub(super) fn is_joiner(word: &str) -> bool {
+    matches!(word, "then" | "else" | "and" | "or")
+}
+
+pub(super) fn starts_like_a_die(name: &str) -> bool {
+    name.strip_prefix('d')
+        .is_some_and(|rest| rest.bytes().next().is_none_or(|next| next == b'f' || next.is_ascii_digit()))
+}
+
+pub(super) fn is_reserved(name: &str) -> bool {
+    is_joiner(name) || matches!(name, "if" | "not") || builtin(name).is_some() || starts_like_a_die(name)
+}
+
+/// Whether a folded spelling may be given to a parameter.
+pub(crate) fn is_usable_name(key: &str) -> bool {
+    let arena = bumpalo::Bump::new();
+    let tokens = super::token::tokenize(&arena, key);
+    let is_part = |token: &super::token::Token| {
+        matches!(token.kind, super::token::Kind::Word | super::token::Kind::Number | super::token::Kind::End)
+    };
+    key.starts_with(char::is_alphabetic) && !key.contains([' ', '.']) && tokens.iter().all(is_part) && !is_reserved(key)
+}
+
+/// The longest modifier at the start of `letters`.
+pub(super) fn modifier_prefix(letters: &str) -> Option<&'static str> {
+    let candidates: &[&str] = match letters.as_bytes().first()? {
+        b'a' => &["avg"],
+        b'c' => &["cs", "cf"],
+        b'd' => &["dl", "dh", "d"],
+        b'f' => &["f"],
+        b'h' => &["h"],
+        b'k' => &["kh", "kl", "km", "k"],
+        b'l' => &["lim", "l"],
+        b'm' => &["min", "max", "mt", "m"],
+        b'p' => &["paint"],
+        b'r' => &["ro", "r"],
+        b's' => &["sum", "sa", "sd", "s"],
+        b't' => &["t"],
+        b'u' => &["u"],
+        b'v' => &["v"],
+        _ => &[],
+    };
+    candidates.iter().copied().find(|modifier| letters.starts_with(modifier))
+}

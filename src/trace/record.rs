@@ -1,0 +1,314 @@
+//! The observer that builds a roll's tree, as two flat lists.
+
+use smallvec::SmallVec;
+
+use crate::arith::{Binary, Scalar};
+use crate::dice::{self, Badge, Color, Slots};
+use crate::error::Warning;
+use crate::program::note::{Note, Shape};
+use crate::program::{Code, Op};
+use crate::vm::{Cell, Observer, Rolled};
+
+pub(super) const NONE: u32 = u32::MAX;
+
+/// Units of work for a term and for a die: about their size, so the work limit bounds a roll's memory too.
+const TERM_COST: u64 = 40;
+const DIE_COST: u64 = 48;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    /// Each term after its descendants.
+    pub terms: Vec<TermRecord>,
+    /// In the order in which they came to be.
+    pub dice: Vec<DieRecord>,
+    /// The term of each statement.
+    pub roots: SmallVec<[u32; 4]>,
+    /// The joined faces of text dice. Their indices follow those of the program's texts.
+    pub texts: Vec<Box<str>>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Record {
+    #[inline]
+    pub fn for_code(code: &Code) -> Self {
+        Self { terms: Vec::with_capacity(code.notes.len().min(64)), dice: Vec::with_capacity(16), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TermRecord {
+    pub value: Scalar,
+    pub note: u32,
+    /// Its first descendant, or itself.
+    pub first: u32,
+    /// The first of its dice.
+    pub dice: u32,
+    /// The instruction at which it counts as having ended. Terms that start at or before that enclose it.
+    ended: u32,
+    pub verdict: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DieRecord {
+    pub face: Scalar,
+    pub value: Scalar,
+    /// The die that stands after it in its pool.
+    pub next: u32,
+    pub parent: u32,
+    pub flags: u16,
+    pub paint: Option<Color>,
+}
+
+pub(super) mod flag {
+    pub const DRAWN: u16 = 1;
+    pub const DROPPED: u16 = 1 << 1;
+    pub const REROLLED: u16 = 1 << 2;
+    pub const EXPLODED: u16 = 1 << 3;
+    pub const COMPOUNDED: u16 = 1 << 4;
+    pub const CHANGED: u16 = 1 << 5;
+    pub const SUCCESS: u16 = 1 << 6;
+    pub const DOUBLE: u16 = 1 << 7;
+    pub const FAILURE: u16 = 1 << 8;
+    pub const CRITICAL: u16 = 1 << 9;
+    pub const FUMBLE: u16 = 1 << 10;
+    pub const MATCHED: u16 = 1 << 11;
+}
+
+impl DieRecord {
+    pub fn was_drawn(&self) -> bool {
+        self.flags & flag::DRAWN != 0
+    }
+}
+
+/// The first and last die of a pool.
+#[derive(Clone, Copy)]
+struct List {
+    head: u32,
+    tail: u32,
+}
+
+const EMPTY: List = List { head: NONE, tail: NONE };
+
+pub(super) struct Recorder<'a> {
+    code: &'a Code,
+    record: &'a mut Record,
+    /// The pool that is taking dice, and those that enclose it.
+    list: List,
+    outer: SmallVec<[List; 4]>,
+    /// The dice just copied from a name.
+    copies: List,
+    /// The first note that is not behind the machine.
+    note: usize,
+    /// How many dice have been charged for, and the cost of texts since.
+    charged: usize,
+    cost: u64,
+}
+
+impl<'a> Recorder<'a> {
+    #[inline]
+    pub fn new(code: &'a Code, record: &'a mut Record) -> Self {
+        Self { code, record, list: EMPTY, outer: SmallVec::new(), copies: EMPTY, note: 0, charged: 0, cost: 0 }
+    }
+
+    #[inline]
+    fn append(dice: &mut Vec<DieRecord>, list: &mut List, face: Scalar, flags: u16) -> u32 {
+        let id = dice.len() as u32;
+        dice.push(DieRecord { face, value: face, next: NONE, parent: NONE, flags, paint: None });
+        *dice.get_mut(list.tail as usize).map_or(&mut list.head, |last| &mut last.next) = id;
+        list.tail = id;
+        id
+    }
+
+    /// Puts a newly drawn die after its parent, and after the rolls that an earlier step added to that.
+    fn follow(&mut self, parent: u32, why: u16, face: Scalar) -> u32 {
+        let (dice, mut before) = (&mut self.record.dice, parent);
+        while dice.get(dice[before as usize].next as usize).is_some_and(|next| next.flags & flag::COMPOUNDED != 0) {
+            (before, self.cost) = (dice[before as usize].next, self.cost + 1);
+        }
+        let id = dice.len() as u32;
+        let next = std::mem::replace(&mut dice[before as usize].next, id);
+        dice[parent as usize].flags |= why;
+        dice.push(DieRecord { face, value: face, next, parent, flags: flag::DRAWN, paint: None });
+        id
+    }
+
+    #[inline]
+    fn die(&mut self, id: u32) -> &mut DieRecord {
+        &mut self.record.dice[id as usize]
+    }
+
+    fn text_cost(&self, value: Scalar) -> u64 {
+        let index = value.words().0 as usize;
+        let text =
+            self.code.texts.get(index).or_else(|| self.record.texts.get(index.wrapping_sub(self.code.texts.len())));
+        text.filter(|_| value.is_text()).map_or(0, |text| text.len() as u64)
+    }
+
+    /// The value of a term whose dice were left for a pool function or a group to reduce.
+    #[cold]
+    fn total_of(&mut self, top: Cell, dice: &[Rolled]) -> Scalar {
+        self.cost += dice.len() as u64;
+        match dice {
+            [only] if only.value.is_text() => only.value,
+            [first, ..] if first.value.is_text() => self.joined(Scalar::ZERO, dice),
+            _ => {
+                let rough = || Scalar::float(dice.iter().fold(top.value.to_f64(), |sum, die| sum + die.value.to_f64()));
+                dice::sum(dice)
+                    .and_then(|sum| Binary::Add.apply(top.value, sum))
+                    .or_else(|_| rough())
+                    .unwrap_or(Scalar::ZERO)
+            }
+        }
+    }
+
+    #[inline]
+    fn term(&mut self, note: &Note, top: Cell, dice: &[Rolled]) {
+        let value = if top.open { self.total_of(top, dice) } else { top.value };
+        let own = match note.shape {
+            Shape::Pool(_) | Shape::Group(_) => std::mem::replace(&mut self.list, self.outer.pop().unwrap_or(EMPTY)),
+            Shape::Name => std::mem::replace(&mut self.copies, EMPTY),
+            _ => EMPTY,
+        };
+        let terms = &self.record.terms;
+        let mut first = terms.len();
+        while let Some(child) = first.checked_sub(1).map(|last| terms[last]).filter(|child| child.ended >= note.first) {
+            first = child.first as usize;
+        }
+        let name = if matches!(note.shape, Shape::Name | Shape::Definition) { note.span.range().len() } else { 0 };
+        self.cost += TERM_COST
+            + (note.label.range().len() + name) as u64
+            + if value.is_text() { self.text_cost(value) } else { 0 };
+        let term = TermRecord {
+            value,
+            note: self.note as u32,
+            first: first as u32,
+            dice: own.head,
+            ended: note.last,
+            verdict: top.verdict,
+        };
+        self.record.terms.push(term);
+    }
+
+    /// At the end of a loop's turn its terms move to the loop's start, so that the next turn's do not enclose them.
+    fn seal(&mut self, start: u32) {
+        let mut end = self.record.terms.len();
+        while let Some(term) = self.record.terms[..end].last_mut().filter(|term| term.ended > start) {
+            (term.ended, end) = (start, term.first as usize);
+        }
+    }
+}
+
+impl Observer for Recorder<'_> {
+    #[inline]
+    fn open(&mut self) {
+        self.outer.push(std::mem::replace(&mut self.list, EMPTY));
+    }
+
+    #[inline]
+    fn first(&mut self, face: Scalar) -> u32 {
+        if face.is_text() {
+            self.cost += self.text_cost(face);
+        }
+        Self::append(&mut self.record.dice, &mut self.list, face, flag::DRAWN)
+    }
+
+    fn item(&mut self, value: Scalar) -> u32 {
+        self.cost += self.text_cost(value);
+        Self::append(&mut self.record.dice, &mut self.list, value, 0)
+    }
+
+    fn copied(&mut self, pc: usize, die: Rolled) -> u32 {
+        // `until` stands for its last roll, so what is done to its dice shows on that roll's own.
+        if matches!(self.code.ops[pc - 1], Op::Again(_)) {
+            return die.id;
+        }
+        self.cost += self.text_cost(die.value);
+        Self::append(&mut self.record.dice, &mut self.copies, die.value, 0)
+    }
+
+    fn rerolled(&mut self, old: u32, face: Scalar) -> u32 {
+        self.follow(old, flag::REROLLED, face)
+    }
+
+    fn exploded(&mut self, parent: u32, face: Scalar) -> u32 {
+        self.follow(parent, flag::EXPLODED, face)
+    }
+
+    fn settled(&mut self, id: u32, value: Scalar) {
+        self.die(id).value = value;
+    }
+
+    fn compounded(&mut self, part: u32, whole: Rolled) {
+        self.die(whole.id).value = whole.value;
+        // The faces that were rerolled on the way to this roll belong to the whole die too.
+        let mut id = part;
+        loop {
+            self.die(id).flags |= flag::COMPOUNDED;
+            id = self.die(id).parent;
+            if self.die(id).flags & flag::REROLLED == 0 {
+                break;
+            }
+        }
+    }
+
+    fn changed(&mut self, die: Rolled) {
+        let record = self.die(die.id);
+        (record.value, record.flags) = (die.value, record.flags | flag::CHANGED);
+    }
+
+    #[inline]
+    fn dropped(&mut self, id: u32) {
+        self.die(id).flags |= flag::DROPPED;
+    }
+
+    fn marked(&mut self, id: u32, badge: Badge) {
+        match badge {
+            Badge::Critical => self.die(id).flags |= flag::CRITICAL,
+            Badge::Fumble => self.die(id).flags |= flag::FUMBLE,
+            Badge::Paint(color) => self.die(id).paint = Some(color),
+        }
+    }
+
+    fn matched(&mut self, id: u32) {
+        self.die(id).flags |= flag::MATCHED;
+    }
+
+    fn scored(&mut self, id: u32, success: bool, double: bool, failure: bool) {
+        self.die(id).flags |=
+            u16::from(success) * flag::SUCCESS + u16::from(double) * flag::DOUBLE + u16::from(failure) * flag::FAILURE;
+    }
+
+    fn counting(&mut self, pc: usize, slots: &impl Slots) {
+        self.code.warn_of_misleading_counts(pc, slots, &mut self.record.warnings);
+    }
+
+    fn joined(&mut self, _: Scalar, dice: &[Rolled]) -> Scalar {
+        let faces: Vec<&str> = dice.iter().map(|die| &*self.code.texts[die.value.words().0 as usize]).collect();
+        self.record.texts.push(faces.join(", ").into());
+        Scalar::text(self.code.texts.len() + self.record.texts.len() - 1)
+    }
+
+    #[inline]
+    fn ran(&mut self, pc: usize, top: Cell, dice: &[Rolled]) -> u64 {
+        let (notes, here) = (&self.code.notes[..], pc as u32);
+        match self.code.ops[pc] {
+            Op::Store => self.record.roots.push(self.record.terms.len() as u32 - 1),
+            Op::Next(back) | Op::Again(back) => {
+                self.seal(here - back);
+                self.note = notes.partition_point(|note| note.last < here - back);
+            }
+            _ => {}
+        }
+        if notes.get(self.note).is_some_and(|note| note.last < here)
+            && !matches!(self.code.ops[pc], Op::Next(_) | Op::Again(_))
+        {
+            self.note = notes.partition_point(|note| note.last < here);
+        }
+        while let Some(note) = notes.get(self.note).filter(|note| note.last == here) {
+            self.term(note, top, dice);
+            self.note += 1;
+        }
+        let dice = self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
+        std::mem::take(&mut self.cost) + DIE_COST * dice as u64
+    }
+}

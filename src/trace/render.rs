@@ -1,0 +1,468 @@
+//! A roll as a line for each result.
+
+use super::record::flag;
+use super::style::{Look, Style, escaped};
+use super::{Die, Outcome, Role, Roll, Term};
+use crate::dice::Color;
+use crate::limits::descend;
+use crate::program::note::{Lead, PoolValue, PoolView, Shape};
+use crate::syntax::Dialect;
+use crate::value::Value;
+
+/// How a [`Roll`] is written out.
+///
+/// ```
+/// use dicevm::{Format, Program, Script, Style, Vm};
+///
+/// let roll = Program::compile("4d6kh3")?.roll(&mut Vm::with_faces(Script::new([1, 5, 3, 6])))?;
+/// assert_eq!(Format::new().outcome(roll.last()), "4d6kh3 -> [~1~+5+3+6] -> 14 (supplied faces)");
+/// let short = Format::new().style(Style::Markdown).breakdown(false).mark_supplied(false);
+/// assert_eq!(short.roll(&roll), "4d6kh3 -> **14**");
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Format {
+    style: Style,
+    color: bool,
+    breakdown: bool,
+    mark_supplied: bool,
+    most_dice: usize,
+    /// The most characters of any one thing that the user typed, the result's own value aside.
+    most_typed: usize,
+}
+
+impl Default for Format {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Format {
+    /// Plain text with the breakdown, and up to 40 dice of each pool.
+    pub const fn new() -> Self {
+        Self {
+            style: Style::Plain,
+            color: true,
+            breakdown: true,
+            mark_supplied: true,
+            most_dice: 40,
+            most_typed: usize::MAX,
+        }
+    }
+
+    /// The medium to write for.
+    #[must_use]
+    pub const fn style(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Whether to use the style's colours and emphasis. Without them, what users typed is still escaped for it.
+    #[must_use]
+    pub const fn color(self, color: bool) -> Self {
+        Self { color, ..self }
+    }
+
+    /// Whether to show the dice between the formula and its value.
+    #[must_use]
+    pub const fn breakdown(self, breakdown: bool) -> Self {
+        Self { breakdown, ..self }
+    }
+
+    /// Whether a roll whose faces were supplied says so.
+    #[must_use]
+    pub const fn mark_supplied(self, mark_supplied: bool) -> Self {
+        Self { mark_supplied, ..self }
+    }
+
+    /// How many dice of a pool, items of a group or tries of an `until` to show before the rest are only counted.
+    #[must_use]
+    pub const fn most_dice(self, most_dice: usize) -> Self {
+        Self { most_dice, ..self }
+    }
+
+    /// A line for each result, after one for each bag value that drew dice. There is no line end after the last.
+    pub fn roll(&self, roll: &Roll) -> String {
+        self.lines(roll).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn lines(&self, roll: &Roll) -> impl Iterator<Item = String> {
+        let rolled = roll.bag_values().filter(|value| self.breakdown && value.term().has_dice());
+        rolled.chain(roll.results()).map(|outcome| self.outcome(outcome))
+    }
+
+    pub(crate) const fn most_typed(self, most_typed: usize) -> Self {
+        Self { most_typed, ..self }
+    }
+
+    pub(crate) const fn typed_length(&self) -> usize {
+        self.most_typed
+    }
+
+    /// The line for one result.
+    pub fn outcome(&self, outcome: Outcome<'_>) -> String {
+        self.line(outcome, self.mark_supplied)
+    }
+
+    pub(super) fn line(&self, outcome: Outcome<'_>, mark_supplied: bool) -> String {
+        let mut line = Line::new(self, outcome.roll);
+        line.outcome(outcome);
+        if mark_supplied && outcome.roll.is_supplied() {
+            line.put(Look::Faint, " (supplied faces)");
+        }
+        if let Some(comment) = outcome.comment() {
+            line.plain(" # ");
+            line.typed(Look::Normal, comment);
+        }
+        line.out
+    }
+
+    /// A result's value alone, as the end of its line shows it.
+    pub(crate) fn value(&self, outcome: Outcome<'_>) -> String {
+        let mut line = Line::new(self, outcome.roll);
+        line.value(outcome);
+        line.out
+    }
+}
+
+struct Line<'f> {
+    format: &'f Format,
+    dialect: Dialect,
+    out: String,
+    depth: usize,
+    /// How many more terms to show. Definitions can expand a short formula to a million.
+    terms_left: usize,
+}
+
+impl<'f> Line<'f> {
+    fn new(format: &'f Format, roll: &Roll) -> Self {
+        Self {
+            format,
+            dialect: roll.code.dialect,
+            out: String::new(),
+            depth: 0,
+            terms_left: format.most_dice.saturating_mul(50).max(50),
+        }
+    }
+
+    fn put(&mut self, look: Look, text: &str) {
+        if look == Look::Normal || !self.format.color {
+            return escaped(self.format.style, text, &mut self.out);
+        }
+        self.format.style.paint(look, &self.format.style.escape(text), &mut self.out);
+    }
+
+    fn plain(&mut self, text: &str) {
+        self.put(Look::Normal, text);
+    }
+
+    fn typed(&mut self, look: Look, text: &str) {
+        match text.char_indices().nth(self.format.most_typed) {
+            Some((end, _)) => self.put(look, &format!("{}…", &text[..end])),
+            None => self.put(look, text),
+        }
+    }
+
+    fn outcome(&mut self, outcome: Outcome<'_>) {
+        self.typed(Look::Normal, outcome.text());
+        self.plain(" -> ");
+        let term = outcome.term();
+        let is_bare = term.note().shape == Shape::Literal && self.dialect != Dialect::Adr;
+        if self.format.breakdown && !is_bare {
+            let left = term
+                .children()
+                .next()
+                .filter(|_| self.dialect == Dialect::Gurgle && term.note().shape == Shape::Comparison);
+            self.term(left.unwrap_or(term));
+            self.plain(if matches!(self.dialect, Dialect::Gurgle | Dialect::Sidekick) { " = " } else { " -> " });
+        }
+        self.value(outcome);
+    }
+
+    fn value(&mut self, outcome: Outcome<'_>) {
+        let value = outcome.value();
+        let verdict = |success: bool| Look::Colored(if success { Color::Green } else { Color::Red });
+        match (value.success(), value.as_i64().filter(|_| outcome.source(true).is_count())) {
+            (Some(success), _) if self.dialect == Dialect::Gurgle => {
+                self.put(Look::Total, &value.to_string());
+                if let Some(target) = outcome.comparison().and_then(|comparison| comparison.children().next_back()) {
+                    let relation = target.operator().unwrap_or("").trim_start_matches("==");
+                    self.plain(&format!(", target is {relation}{}", target.value()));
+                }
+                self.plain(", ");
+                self.put(verdict(success), if success { "success" } else { "failed" });
+            }
+            (Some(success), _) => {
+                self.put(verdict(success), if success { "success" } else { "failure" });
+                if let Some(total) = outcome.total() {
+                    self.plain(" (");
+                    self.typed(Look::Total, &total.to_string());
+                    self.plain(")");
+                }
+            }
+            (None, Some(1)) => self.put(Look::Total, "1 success"),
+            (None, Some(count)) => self.put(Look::Total, &format!("{count} successes")),
+            (None, None) => {
+                let text = value.to_string();
+                self.put(Look::Total, &text);
+                if let Some(number) = value.as_f64().filter(|_| text.contains('/')) {
+                    self.plain(&format!(" ({number:.4})"));
+                }
+            }
+        }
+    }
+
+    fn shown(&mut self, value: Value<'_>) {
+        let text = value.to_string();
+        match value.as_f64() {
+            None => self.typed(Look::Normal, &format!("\"{text}\"")),
+            Some(_) if text.contains('/') => self.plain(&format!("({text})")),
+            Some(_) => self.plain(&text),
+        }
+    }
+
+    fn term(&mut self, term: Term<'_>) {
+        let Some(left) = self.terms_left.checked_sub(1) else { return self.plain("…") };
+        (self.terms_left, self.depth) = (left, self.depth + 1);
+        descend(self.depth, || self.unlabelled(term));
+        self.depth -= 1;
+        if let Some(label) = term.label() {
+            self.typed(Look::Faint, &format!("[{label}]"));
+        }
+    }
+
+    fn unlabelled(&mut self, term: Term<'_>) {
+        // The name of a definition or a function.
+        let head = term.text().split(['(', '（']).next().unwrap_or("").trim_end();
+        match term.note().shape {
+            Shape::Literal => self.shown(term.value()),
+            Shape::Name => {
+                if term.dice().next().is_some() {
+                    self.dice(term, PoolView::default())
+                } else {
+                    self.shown(term.value())
+                }
+                self.typed(Look::Faint, &format!("[{head}]"));
+            }
+            Shape::Definition => {
+                self.settings(term);
+                let Some(body) = term.children().next_back() else { return };
+                let is_loose = matches!(body.note().shape, Shape::Operators | Shape::Comparison);
+                if is_loose {
+                    self.enclosed("(", ")", [body])
+                } else {
+                    self.term(body)
+                }
+                self.typed(Look::Faint, &format!("[{head}]"));
+            }
+            Shape::Brackets => self.enclosed("(", ")", term.children()),
+            Shape::Operators | Shape::Comparison => self.operators(term),
+            Shape::Condition => self.condition(term),
+            Shape::Call { .. } => self.enclosed(&format!("{}(", head.to_lowercase()), ")", term.children()),
+            Shape::Until => self.until(term),
+            Shape::Pool(view) => {
+                self.settings(term);
+                self.dice(term, view);
+            }
+            Shape::Group(view) => self.group(term, view),
+            Shape::Inner(view) => {
+                self.settings(term);
+                self.enclosed(&format!("{}{{", prefix(view)), "}", term.children().next_back());
+            }
+        }
+    }
+
+    fn enclosed<'a>(&mut self, open: &str, close: &str, terms: impl IntoIterator<Item = Term<'a>>) {
+        self.plain(open);
+        for (index, term) in terms.into_iter().enumerate().take(self.terms_left + 1) {
+            self.plain(if index > 0 { ", " } else { "" });
+            self.term(term);
+        }
+        self.plain(close);
+    }
+
+    /// The computed counts, tests and arguments of a term, if they drew dice.
+    fn settings(&mut self, term: Term<'_>) {
+        let settings: Vec<Term<'_>> =
+            term.children().filter(|child| child.role() == Role::Setting && child.has_dice()).collect();
+        match settings[..] {
+            [] => {}
+            [only] if only.note().shape == Shape::Brackets => self.term(only),
+            _ => self.enclosed("(", ")", settings),
+        }
+    }
+
+    fn operators(&mut self, term: Term<'_>) {
+        let spaced = matches!(self.dialect, Dialect::Gurgle);
+        for (index, child) in term.children().enumerate().take(self.terms_left + 1) {
+            match (child.operator(), index) {
+                (None, _) => {}
+                (Some("not"), _) => self.plain("not "),
+                (Some(word), 1..) if spaced || word.starts_with(char::is_alphabetic) => {
+                    self.plain(&format!(" {word} "))
+                }
+                (Some(sign), _) => self.plain(sign),
+            }
+            self.term(child);
+        }
+    }
+
+    /// Each condition that was tried, and the branch taken: `(if [12]==20: no; if 17>=15: [3+4])`.
+    fn condition(&mut self, term: Term<'_>) {
+        self.plain("(");
+        for (index, child) in term.children().enumerate().take(self.terms_left + 1) {
+            self.plain(match (child.note().lead, index) {
+                (Lead::If, 0) => "if ",
+                (Lead::If, _) => " no, if ",
+                (Lead::Then, _) => " then ",
+                _ => " no, else ",
+            });
+            self.term(child);
+        }
+        self.plain(")");
+    }
+
+    fn until(&mut self, term: Term<'_>) {
+        let tries: Vec<Term<'_>> = term.children().filter(|child| child.role() == Role::Value).collect();
+        let Some((&last, rejected)) = tries.split_last() else { return };
+        self.plain("until(");
+        for &roll in rejected.iter().take(self.format.most_dice / 4) {
+            self.term(roll);
+            self.plain(" no, ");
+        }
+        if let Some(more @ 1..) = rejected.len().checked_sub(self.format.most_dice / 4) {
+            self.put(Look::Faint, &format!("…{more} more, "));
+        }
+        self.enclosed("", ")", [last]);
+    }
+
+    /// Writes as many of `items` as the format shows, and how many more there are.
+    fn shortened<T>(
+        &mut self,
+        items: Vec<T>,
+        separator: impl Fn(&T) -> &'static str,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
+        let shown = items.len().min(self.format.most_dice).min(self.terms_left + 1);
+        let more = items.len() - shown;
+        for (index, item) in items.into_iter().take(shown).enumerate() {
+            self.plain(if index > 0 { separator(&item) } else { "" });
+            write(self, item);
+        }
+        if more > 0 {
+            self.put(Look::Faint, &format!("{}…{more} more", if shown > 0 { " " } else { "" }));
+        }
+    }
+
+    fn dice(&mut self, term: Term<'_>, view: PoolView) {
+        // Each die, with the rolls that were compounded into it.
+        let mut dice: Vec<(Die<'_>, Vec<Die<'_>>)> = Vec::new();
+        for die in term.dice() {
+            match dice.last_mut() {
+                Some((_, parts)) if die.is_compounded() => parts.push(die),
+                _ => dice.push((die, Vec::new())),
+            }
+        }
+        sort(&mut dice, view, |entry| entry.0);
+        let is_sum = view.value == PoolValue::Sum && !dice.iter().any(|(die, _)| die.record().value.is_text());
+        let (open, close) = match (self.dialect, view.value) {
+            (Dialect::Gurgle, PoolValue::Max | PoolValue::Min | PoolValue::Avg) => {
+                let name = prefix(view);
+                (format!("({}{}[", name[..1].to_uppercase(), &name[1..]), format!("]={})", term.value()))
+            }
+            (Dialect::Gurgle | Dialect::Sidekick, _) => (format!("{}(", prefix(view)), ")".to_owned()),
+            _ => (format!("{}[", prefix(view)), "]".to_owned()),
+        };
+        let between = if self.dialect == Dialect::Gurgle { "," } else { ", " };
+        let separator = |(die, parts): &(Die<'_>, Vec<_>)| match is_sum {
+            true if die.is_kept() && !die.is_changed() && parts.is_empty() && die.value().as_f64() < Some(0.0) => "",
+            true => "+",
+            false => between,
+        };
+        self.plain(&open);
+        self.shortened(dice, separator, |line, (die, parts)| line.die(die, &parts));
+        self.plain(&close);
+    }
+
+    fn die(&mut self, die: Die<'_>, parts: &[Die<'_>]) {
+        let rolled = |die: &Die<'_>| {
+            let counted = if die.is_changed() { die.face() } else { die.value() };
+            format!("{counted}{}", if die.is_exploded() { "!" } else { "" })
+        };
+        let mut text = rolled(&die);
+        if !parts.is_empty() {
+            let shown = parts.iter().take(self.format.most_dice).map(|part| {
+                if part.is_rerolled() { format!("+~{}r~", part.face()) } else { format!("+{}", rolled(part)) }
+            });
+            let more = if parts.len() > self.format.most_dice { "…" } else { "" };
+            text = format!("({}!{}{more})", die.face(), shown.collect::<String>());
+        }
+        if die.is_changed() {
+            text = format!("{text}=>{}", die.value());
+        }
+        self.marked(die, &text);
+    }
+
+    /// Writes a die's text with the marks that it has earned.
+    fn marked(&mut self, die: Die<'_>, text: &str) {
+        const MARKS: [(u16, &str); 7] = [
+            (flag::REROLLED, "r"),
+            (flag::CRITICAL, "c"),
+            (flag::FUMBLE, "x"),
+            (flag::MATCHED, "m"),
+            (flag::SUCCESS, "*"),
+            (flag::DOUBLE, "*"),
+            (flag::FAILURE, "f"),
+        ];
+        let flags = die.record().flags;
+        let marks: String = MARKS.iter().filter(|(flag, _)| flags & flag != 0).map(|(_, mark)| *mark).collect();
+        let text = format!("{text}{marks}");
+        if !die.is_kept() {
+            let strikes = self.format.style == Style::Markdown && self.format.color;
+            return self.typed(Look::Dropped, &if strikes { text } else { format!("~{text}~") });
+        }
+        let color = match flags {
+            _ if flags & (flag::FAILURE | flag::FUMBLE) != 0 => Some(Color::Red),
+            _ if flags & (flag::SUCCESS | flag::CRITICAL) != 0 => Some(Color::Green),
+            _ if flags & flag::MATCHED != 0 => Some(Color::Cyan),
+            _ => die.is_exploded().then_some(Color::Yellow),
+        };
+        self.typed(die.paint().or(color).map_or(Look::Normal, Look::Colored), &text);
+    }
+
+    fn group(&mut self, term: Term<'_>, view: PoolView) {
+        self.settings(term);
+        let mut items: Vec<(Term<'_>, Die<'_>)> =
+            term.children().filter(|child| child.role() == Role::Value).zip(term.dice()).collect();
+        sort(&mut items, view, |item| item.1);
+        self.plain(&format!("{}{{", prefix(view)));
+        self.shortened(
+            items,
+            |_| ", ",
+            |line, (item, die)| {
+                if !view.brief && (item.note().shape != Shape::Literal || item.label().is_some()) {
+                    line.term(item);
+                    line.plain("=");
+                }
+                line.die(die, &[]);
+            },
+        );
+        self.plain("}");
+    }
+}
+
+fn prefix(view: PoolView) -> &'static str {
+    match view.value {
+        PoolValue::Max => "max",
+        PoolValue::Min => "min",
+        PoolValue::Avg => "avg",
+        PoolValue::Sets => "sets",
+        PoolValue::Sum | PoolValue::Successes | PoolValue::Faces => "",
+    }
+}
+
+fn sort<'a, T>(items: &mut [T], view: PoolView, die: impl Fn(&T) -> Die<'a>) {
+    if let Some(descending) = view.sort {
+        let order = |a: &T, b: &T| die(a).record().value.compare(die(b).record().value);
+        items.sort_by(|a, b| if descending { order(b, a) } else { order(a, b) });
+    }
+}

@@ -1,0 +1,102 @@
+//! The edge at which pieces of a breakdown get their look, and what users typed is made inert.
+
+use std::fmt::Write;
+
+use crate::dice::Color;
+
+/// The medium that text is written for. In each, what a user typed stays text.
+///
+/// ```
+/// use dicevm::Style;
+///
+/// assert_eq!(Style::Markdown.escape("*@everyone*"), "\\*@\u{200b}everyone\\*");
+/// assert_eq!(Style::Plain.escape("a\nb\x1b[2J"), "a b\u{fffd}[2J");
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// No markup.
+    #[default]
+    Plain,
+    /// A terminal's colours.
+    Ansi,
+    /// Discord's Markdown.
+    Markdown,
+    /// IRC's formatting codes.
+    Irc,
+}
+
+/// What a piece of a breakdown is, as far as its look goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Look {
+    Normal,
+    Total,
+    Dropped,
+    Faint,
+    Colored(Color),
+}
+
+impl Style {
+    /// Every style.
+    pub const ALL: &'static [Self] = &[Self::Plain, Self::Ansi, Self::Markdown, Self::Irc];
+
+    /// The style's name, as the command takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Ansi => "ansi",
+            Self::Markdown => "markdown",
+            Self::Irc => "irc",
+        }
+    }
+
+    /// Makes `text` one line that does nothing in this medium: no codes, no markup, no mentions.
+    pub fn escape(self, text: &str) -> String {
+        let mut out = String::with_capacity(text.len());
+        escaped(self, text, &mut out);
+        out
+    }
+
+    /// Writes `text`, which is escaped already, with a look.
+    pub(super) fn paint(self, look: Look, text: &str, out: &mut String) {
+        let _ = match (self, look) {
+            (Self::Plain, _) | (_, Look::Normal) | (Self::Markdown, Look::Faint | Look::Colored(_)) => {
+                out.write_str(text)
+            }
+            (Self::Ansi, Look::Total) => write!(out, "\x1b[1m{text}\x1b[0m"),
+            (Self::Ansi, Look::Dropped | Look::Faint) => write!(out, "\x1b[2m{text}\x1b[0m"),
+            (Self::Ansi, Look::Colored(color)) => write!(out, "\x1b[3{}m{text}\x1b[0m", color as u8),
+            (Self::Markdown, _) if text.trim().is_empty() => out.write_str(text),
+            (Self::Markdown, Look::Total) => write!(out, "**{text}**"),
+            (Self::Markdown, Look::Dropped) => write!(out, "~~{text}~~"),
+            (Self::Irc, Look::Total) => write!(out, "\x02{text}\x02"),
+            // The pair of bold codes ends the colour's number, which a comma in the text would otherwise extend.
+            (Self::Irc, Look::Dropped | Look::Faint) => write!(out, "\x0314\x02\x02{text}\x0f"),
+            (Self::Irc, Look::Colored(color)) => {
+                write!(out, "\x03{:02}\x02\x02{text}\x0f", [1, 4, 3, 8, 12, 6, 10, 0][color as usize])
+            }
+        };
+    }
+}
+
+pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\r' if characters.peek() == Some(&'\n') => {}
+            '\n' | '\r' | '\t' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => out.push(' '),
+            // These would turn the text after them, a total included, round.
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => out.push('\u{fffd}'),
+            _ if character.is_control() => out.push('\u{fffd}'),
+            _ if style != Style::Markdown => out.push(character),
+            // A backslash does not stop a mention; a zero-width space does.
+            '@' => out.push_str("@\u{200b}"),
+            '\\' | '*' | '_' | '~' | '`' | '|' | '<' => out.extend(['\\', character]),
+            // A link, an address and an emoji.
+            '(' if out.ends_with(']') => out.push_str("\\("),
+            ':' if characters.peek().is_some_and(|next| !matches!(next, ' ' | '=')) => out.push_str("\\:"),
+            '#' | '>' | '-' | '+' if out.bytes().all(|byte| byte == b' ') => out.extend(['\\', character]),
+            _ => out.push(character),
+        }
+    }
+}

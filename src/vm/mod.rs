@@ -1,0 +1,175 @@
+//! The one complete engine, and so the definition of the language.
+//!
+//! It takes faces from a [`Source`] and reports to an [`Observer`] that compiles to nothing in `run`.
+
+mod faces;
+mod machine;
+mod observer;
+mod pool;
+mod quick;
+mod results;
+mod source;
+
+use std::fmt;
+
+pub use faces::{Face, FaceSource, Request, Script};
+pub(crate) use machine::{Cell, Machine, Rolled, Scratch};
+pub(crate) use observer::{Observer, Unobserved};
+pub use results::Results;
+pub(crate) use source::Source;
+
+use crate::arith::Scalar;
+use crate::error::Error;
+use crate::limits::{Limit, Limits};
+use crate::program::Program;
+use crate::rng::Generator;
+use crate::value::Value;
+
+/// A source of faces and the scratch space to run programs in. Keep one for each thread.
+///
+/// It reserves its scratch when it is made, without writing to it, so running never allocates.
+///
+/// ```
+/// use dicevm::{Program, Vm};
+///
+/// let program = Program::compile("1d1000000")?;
+/// assert_eq!(program.run(&mut Vm::seeded(7))?, program.run(&mut Vm::seeded(7))?);
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+pub struct Vm {
+    generator: Generator,
+    /// What stands in for the generator.
+    custom: Option<Custom>,
+    scratch: Scratch,
+}
+
+enum Custom {
+    Words(Box<dyn FnMut() -> u64 + Send>),
+    Faces(Box<dyn FaceSource + Send>),
+}
+
+impl Vm {
+    /// Seeded by the system.
+    pub fn new() -> Self {
+        Self::build(Generator::from_system(), None)
+    }
+
+    /// Gives the same rolls for the same seed, on every machine and in every release.
+    pub fn seeded(seed: u64) -> Self {
+        Self::build(Generator::new(seed), None)
+    }
+
+    /// Cuts faces from your own uniformly random 64-bit words, such as a cryptographic generator's.
+    ///
+    /// ```
+    /// let mut vm = dicevm::Vm::with_generator(|| getrandom::u64().expect("the system has randomness"));
+    /// dicevm::Program::compile("1d20")?.run(&mut vm)?;
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn with_generator(words: impl FnMut() -> u64 + Send + 'static) -> Self {
+        Self::build(Generator::new(0), Some(Custom::Words(Box::new(words))))
+    }
+
+    /// Asks `faces` for every face: a [`Script`], or physical or 3D dice.
+    pub fn with_faces(faces: impl FaceSource + Send + 'static) -> Self {
+        Self::build(Generator::new(0), Some(Custom::Faces(Box::new(faces))))
+    }
+
+    fn build(generator: Generator, custom: Option<Custom>) -> Self {
+        Self { generator, custom, scratch: Scratch::reserved(Limits::new().get(Limit::Scratch)) }
+    }
+
+    /// Reserves the scratch that `limits` allows, in place of the default. A run is held to the lesser of its
+    /// program's [`Limit::Scratch`] and what its `Vm` has reserved.
+    #[must_use]
+    pub fn reserve_for(mut self, limits: &Limits) -> Self {
+        if self.scratch.bytes != limits.get(Limit::Scratch) {
+            self.scratch = Scratch::growing();
+            self.scratch = Scratch::reserved(limits.get(Limit::Scratch));
+        }
+        self
+    }
+
+    /// Starts again as [`Vm::seeded`] would, keeping the scratch.
+    pub fn reseed(&mut self, seed: u64) {
+        (self.generator, self.custom) = (Generator::new(seed), None);
+    }
+
+    /// Goes on as [`Vm::with_faces`] would, keeping the scratch.
+    pub fn supply(&mut self, faces: impl FaceSource + Send + 'static) {
+        self.custom = Some(Custom::Faces(Box::new(faces)));
+    }
+
+    pub(crate) fn parts(&mut self) -> (Source<'_>, &mut Scratch) {
+        let source = match &mut self.custom {
+            None => Source::Generator(&mut self.generator),
+            Some(Custom::Words(words)) => Source::Words(words),
+            Some(Custom::Faces(faces)) => Source::Faces(faces.as_mut()),
+        };
+        (source, &mut self.scratch)
+    }
+}
+
+impl Default for Vm {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The generator's state is not shown: it would give away every later roll.
+impl fmt::Debug for Vm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Vm").finish_non_exhaustive()
+    }
+}
+
+impl Program {
+    /// Rolls once and gives the last result. It never allocates.
+    ///
+    /// # Errors
+    /// If this roll divides by zero, overflows, passes a limit or is otherwise impossible, or if the program has
+    /// parameters.
+    #[inline]
+    pub fn run(&self, vm: &mut Vm) -> Result<Value<'_>, Error> {
+        self.run_with(vm, &[])
+    }
+
+    /// Like [`run`](Self::run), with a value for each of the [`params`](Self::params).
+    ///
+    /// # Errors
+    /// As `run`, and if the number of values is wrong.
+    #[inline]
+    pub fn run_with(&self, vm: &mut Vm, params: &[i64]) -> Result<Value<'_>, Error> {
+        if let (Some(straight), None) = (&self.code.fused.straight, &vm.custom)
+            && let Some(total) = quick::straight(straight, &mut vm.generator, params)
+        {
+            let success = straight.compare.map(|_| total != 0);
+            return Ok(Value { scalar: Scalar::int(total), texts: &[], success });
+        }
+        self.interpret(vm, params)?;
+        Ok(results::value(&self.code, &vm.scratch, self.code.statements.len() - 1))
+    }
+
+    /// Rolls once and gives a view of every result. It never allocates.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn run_all<'a>(&'a self, vm: &'a mut Vm) -> Result<Results<'a>, Error> {
+        self.run_all_with(vm, &[])
+    }
+
+    /// Like [`run_all`](Self::run_all), with a value for each of the [`params`](Self::params).
+    ///
+    /// # Errors
+    /// As [`run_with`](Self::run_with).
+    pub fn run_all_with<'a>(&'a self, vm: &'a mut Vm, params: &[i64]) -> Result<Results<'a>, Error> {
+        self.interpret(vm, params)?;
+        Ok(Results { code: &self.code, scratch: &vm.scratch })
+    }
+
+    #[inline(never)]
+    fn interpret(&self, vm: &mut Vm, params: &[i64]) -> Result<(), Error> {
+        let (source, scratch) = vm.parts();
+        Machine::new(&self.code, source, scratch, Unobserved).run(params)
+    }
+}

@@ -1,0 +1,58 @@
+//! What the machine reports as it runs. Dice are known to an observer by the ids that it gives them.
+
+use super::{Cell, Rolled};
+use crate::arith::Scalar;
+use crate::dice::{Badge, Slots};
+
+#[allow(unused_variables)]
+pub(crate) trait Observer {
+    /// Whether it watches at all. If so, the machine runs plain code, so that nothing is skipped.
+    const WATCHES: bool = true;
+
+    /// A pool or a group begins.
+    fn open(&mut self) {}
+    /// A first die was drawn.
+    fn first(&mut self, face: Scalar) -> u32 {
+        0
+    }
+    fn item(&mut self, value: Scalar) -> u32 {
+        0
+    }
+    /// The instruction at `pc` copied a die from a slot.
+    fn copied(&mut self, pc: usize, die: Rolled) -> u32 {
+        0
+    }
+    /// `face` replaced die `old`.
+    fn rerolled(&mut self, old: u32, face: Scalar) -> u32 {
+        0
+    }
+    /// Die `parent` exploded, and `face` was drawn for it.
+    fn exploded(&mut self, parent: u32, face: Scalar) -> u32 {
+        0
+    }
+    /// An extra roll stands, and counts `value`.
+    fn settled(&mut self, id: u32, value: Scalar) {}
+    /// Extra roll `part` was added to die `whole`.
+    fn compounded(&mut self, part: u32, whole: Rolled) {}
+    fn changed(&mut self, die: Rolled) {}
+    fn dropped(&mut self, id: u32) {}
+    fn marked(&mut self, id: u32, badge: Badge) {}
+    fn matched(&mut self, id: u32) {}
+    fn scored(&mut self, id: u32, success: bool, double: bool, failure: bool) {}
+    /// The count at `pc` is about to be made.
+    fn counting(&mut self, pc: usize, slots: &impl Slots) {}
+    /// The value to stand for several text dice.
+    fn joined(&mut self, packed: Scalar, dice: &[Rolled]) -> Scalar {
+        packed
+    }
+    /// The instruction at `pc` has run, leaving `top` with `dice`. Gives the units of work that watching has cost.
+    fn ran(&mut self, pc: usize, top: Cell, dice: &[Rolled]) -> u64 {
+        0
+    }
+}
+
+pub(crate) struct Unobserved;
+
+impl Observer for Unobserved {
+    const WATCHES: bool = false;
+}

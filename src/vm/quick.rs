@@ -1,0 +1,202 @@
+//! Runs fused code. Everything here works on a copy of the generator, so that giving up leaves no trace.
+
+use crate::arith::Scalar;
+use crate::dice::Slots;
+use crate::program::fused::{
+    Count, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, SMALL, Stored, Straight, Window,
+};
+use crate::rng::Generator;
+
+/// A pool's value, and what it took.
+#[derive(Clone, Copy)]
+pub(super) struct Rolled {
+    pub value: i64,
+    /// Faces drawn after the first dice.
+    pub extra: u32,
+    /// Dice before and after keeping.
+    pub dice: u32,
+    pub kept: u32,
+}
+
+struct Params<'a>(&'a [i64]);
+
+impl Slots for Params<'_> {
+    #[inline]
+    fn slot(&self, index: u32) -> Scalar {
+        Scalar::int(self.0[index as usize])
+    }
+}
+
+pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
+    if params.len() != program.params.len() {
+        return None;
+    }
+    let mut total = program.constant;
+    for (&param, &factor) in params.iter().zip(&program.params) {
+        total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
+    }
+    let (mut copy, params) = (generator.clone(), Params(params));
+    for (kernel, factor) in &program.pools {
+        let dice = match kernel.count {
+            Count::Fixed(dice) => dice,
+            Count::Slot(_) => Some(count(kernel, &params)).filter(|&dice| dice <= MOST_COMPUTED.into())? as u32,
+        };
+        total += factor * roll(kernel, dice, &mut copy, &params)?.value;
+    }
+    *generator = copy;
+    Some(program.compare.map_or(total, |relation| relation.accepts(total.cmp(&0)).into()))
+}
+
+#[inline]
+pub(super) fn count(kernel: &Kernel, slots: &impl Slots) -> u64 {
+    match kernel.count {
+        Count::Fixed(dice) => dice.into(),
+        Count::Slot(slot) => slots.slot(slot).words().0 as u64,
+    }
+}
+
+#[inline]
+pub(super) fn pool(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slots) -> Option<Rolled> {
+    let mut copy = generator.clone();
+    let rolled = roll(kernel, dice, &mut copy, slots)?;
+    *generator = copy;
+    Some(rolled)
+}
+
+#[inline(always)]
+fn roll(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slots) -> Option<Rolled> {
+    let batching = kernel.batching;
+    let sum_of = |indices: u64, kept: u32| Rolled {
+        value: indices as i64 + kernel.first * i64::from(kept),
+        extra: 0,
+        dice,
+        kept,
+    };
+    let mut count = |window: Window| {
+        let value = batching.fold(generator, dice, 0, |hits, index| hits + i64::from(window.holds(index)));
+        Rolled { value, extra: 0, dice, kept: dice }
+    };
+    Some(match &kernel.method {
+        Method::Count(window) => count(*window),
+        Method::CountComputed(member) => match member.intervals(slots) {
+            [interval, (1, 0)] => count(Window::new(interval, kernel.first)),
+            _ => return None,
+        },
+        Method::Sum => sum_of(batching.fold(generator, dice, 0, |sum, index| sum + index), dice),
+        Method::Highest => sum_of(batching.fold(generator, dice, 0, u64::max), dice.min(1)),
+        Method::Lowest => {
+            sum_of(batching.fold(generator, dice, u64::MAX * u64::from(dice.min(1)), u64::min), dice.min(1))
+        }
+        Method::DropLowest => {
+            let (sum, lowest) =
+                batching.fold(generator, dice, (0, u64::MAX), |(sum, lowest), index| (sum + index, index.min(lowest)));
+            sum_of(sum - lowest, dice - 1)
+        }
+        Method::DropHighest => {
+            let (sum, highest) =
+                batching.fold(generator, dice, (0, 0), |(sum, highest), index| (sum + index, index.max(highest)));
+            sum_of(sum - highest, dice - 1)
+        }
+        Method::Exploding(window) => {
+            let add = |(sum, pending): (u64, u32), index: u64| (sum + index, pending + u32::from(window.holds(index)));
+            // Which die an extra roll belongs to does not change a sum, so only the number still owed is kept.
+            let ((mut sum, mut pending), mut extra) = (batching.fold(generator, dice, (0, 0), add), 0);
+            while pending > 0 {
+                (sum, pending) = add((sum, pending - 1), batching.one(generator));
+                extra = Some(extra + 1).filter(|&extra| extra <= MOST_EXTRA)?;
+            }
+            Rolled { extra, dice: dice + extra, ..sum_of(sum, dice + extra) }
+        }
+        Method::Stored(plan) => {
+            let mut copy = generator.clone();
+            let rolled = stored(kernel, plan, dice as usize, &mut copy)?;
+            *generator = copy;
+            rolled
+        }
+    })
+}
+
+/// Rolls into a small array, in which a die is its value less the first face.
+#[inline(never)]
+fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &mut Generator) -> Option<Rolled> {
+    if count > MOST_STORED {
+        return None;
+    }
+    let (batching, mut dice) = (kernel.batching, [0_i32; MOST_STORED]);
+    let is_unfinished = |index: u64| plan.reroll.holds(index) | plan.once.holds(index) | plan.explode.holds(index);
+    let (mut len, mut unfinished) = batching.fold(generator, count as u32, (0, 0_u64), |(len, unfinished), index| {
+        dice[len % MOST_STORED] = index as i32;
+        (len + 1, unfinished | u64::from(is_unfinished(index)) << (len % MOST_STORED))
+    });
+    let mut extra = 0;
+    let mut draw = || {
+        extra += 1;
+        (extra <= MOST_EXTRA).then(|| batching.one(generator))
+    };
+    while unfinished != 0 {
+        let place = unfinished.trailing_zeros() as usize;
+        unfinished &= unfinished - 1;
+        let mut index = settle(plan, dice[place] as u64, &mut draw)?;
+        dice[place] = index as i32;
+        for _ in 0..plan.allowance {
+            if !plan.explode.holds(index) {
+                break;
+            }
+            index = settle(plan, draw()?, &mut draw)?;
+            let counted = index as i32 - i32::from(plan.penetrate);
+            if plan.compound {
+                dice[place] =
+                    Some(dice[place] + counted + kernel.first as i32).filter(|die| die.abs() <= SMALL as i32)?;
+            } else {
+                // A sum and a count do not depend on order, so an extra die need not stand by its parent.
+                *dice.get_mut(len)? = counted;
+                len += 1;
+            }
+        }
+    }
+    let window = plan.rank.map_or(0..len, |(rank, n)| rank.window(n, len));
+    let worth = |die: i32| match plan.scoring {
+        Some([success, double, failure]) => {
+            let hit = |window: Window| i64::from(window.holds(i64::from(die) as u64));
+            hit(success) + hit(double) - hit(failure)
+        }
+        None => i64::from(die) + kernel.first,
+    };
+    let value = match len {
+        _ if window.len() == len => dice[..len].iter().map(|&die| worth(die)).sum(),
+        0..=8 => ranked::<8>(&dice, len, &window, worth),
+        9..=16 => ranked::<16>(&dice, len, &window, worth),
+        _ => {
+            dice[..len].sort_unstable();
+            dice[window.clone()].iter().map(|&die| worth(die)).sum()
+        }
+    };
+    Some(Rolled { value, extra, dice: len as u32, kept: window.len() as u32 })
+}
+
+#[inline(always)]
+fn settle(plan: &Stored, mut index: u64, draw: &mut impl FnMut() -> Option<u64>) -> Option<u64> {
+    let mut once_left = true;
+    while plan.reroll.holds(index) || plan.once.holds(index) && std::mem::take(&mut once_left) {
+        index = draw()?;
+    }
+    Some(index)
+}
+
+/// The worth of the dice whose rank is in `window`. A die's rank is how many are below it, which takes no branch.
+#[inline(always)]
+fn ranked<const N: usize>(
+    dice: &[i32; MOST_STORED],
+    len: usize,
+    window: &std::ops::Range<usize>,
+    worth: impl Fn(i32) -> i64,
+) -> i64 {
+    // The place in the low bits breaks ties.
+    let keys: [i32; N] = std::array::from_fn(|place| dice[place] * N as i32 + place as i32);
+    let mut ranks = [0_u32; N];
+    for &other in &keys[..len] {
+        ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
+    }
+    let is_kept = |rank: u32| rank.wrapping_sub(window.start as u32) < window.len() as u32;
+    ranks[..len].iter().zip(dice).map(|(&rank, &die)| worth(die) * i64::from(is_kept(rank))).sum()
+}
