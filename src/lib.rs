@@ -7,6 +7,8 @@ mod compile;
 mod dice;
 mod error;
 mod exact;
+#[cfg(feature = "arbitrary")]
+mod generate;
 mod lanes;
 mod limits;
 mod program;
@@ -22,6 +24,8 @@ pub use analyze::Analysis;
 pub use compile::{Bag, Compiler};
 pub use dice::Color;
 pub use error::{Error, ErrorKind, Location, Warning};
+#[cfg(feature = "arbitrary")]
+pub use generate::Formula;
 pub use limits::{Limit, Limits};
 pub use program::Program;
 pub use rng::system_seed;

@@ -1,1 +1,72 @@
+//! The engines against each other, on the corpus and on each instruction set.
 
+use super::*;
+use crate::selftest::{TABLES, cases};
+use crate::{Engine, Vm};
+
+/// The best instruction set of this machine, each lesser one that it has, and the portable baseline.
+fn levels() -> Vec<Level> {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let lesser = [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let lesser = [None; 0];
+    [Level::new(), Level::baseline()].into_iter().chain(lesser.into_iter().flatten()).collect()
+}
+
+fn histogram(report: &Report) -> Vec<(String, Option<u64>)> {
+    report.outcomes().map(|outcome| (outcome.value().to_string(), outcome.count())).collect()
+}
+
+fn engine(report: &Report) -> Option<Engine> {
+    if let Method::Sampled { engine, .. } = report.method() { Some(engine) } else { None }
+}
+
+#[test]
+fn every_instruction_set_and_number_of_threads_gives_the_same_histogram() {
+    let set = ["1d20+5", "3d6+2d4+1", "4d6kh3", "2d20kh1+7", "8d6!", "10d10>=8", "10d10!!kh5", "100d6", "1d200*1d200", "1d100000/7"];
+    for formula in set.into_iter().chain(include_str!("../../benches/formulas.txt").lines().skip(1)) {
+        let program = Program::compile(formula).unwrap();
+        let first = program.analysis().threads(1).simulate(70_001, 7).unwrap();
+        assert_eq!(engine(&first), Some(Engine::Lanes), "{formula}");
+        for (level, threads) in levels().into_iter().zip([3, 1, 2, 1]) {
+            let other = Analysis { level, ..program.analysis().threads(threads) }.simulate(70_001, 7).unwrap();
+            assert_eq!(histogram(&other), histogram(&first), "{formula} on {level:?}");
+        }
+    }
+}
+
+/// The lane engine draws in another order than the vm, so a script cannot drive it. Each case's scripted value must
+/// be one that the exact engine allows, and the lane engine must give the exact odds, within six standard errors.
+#[test]
+fn the_corpus_runs_on_every_engine() {
+    const ROLLS: u64 = 20_000;
+    let mut compared = 0;
+    for case in TABLES.into_iter().flat_map(cases) {
+        let Ok(program) = case.compile() else { continue };
+        let Ok(value) = program.run(&mut Vm::with_faces(case.script())) else { continue };
+        let formula = &case.formula;
+        let exact = program.distribution().unwrap_or_else(|error| panic!("{formula}: {error}"));
+        let sampled = program.simulate(ROLLS, 1).unwrap();
+        assert!(exact.chance_of(value) > 0.0, "{formula} cannot give {value}");
+        let needs_vm = formula.contains("diceCount") || formula.contains("{1d6/2");
+        assert_eq!(engine(&sampled), Some(if needs_vm { Engine::Vm } else { Engine::Lanes }), "{formula}");
+        for outcome in exact.outcomes() {
+            let (expected, found) = (outcome.probability() * ROLLS as f64, sampled.chance_of(outcome.value()) * ROLLS as f64);
+            assert!((found - expected).abs() <= 6.0 * expected.sqrt() + 3.0, "{formula}: {outcome:?} came up {found} times");
+        }
+        compared += 1;
+    }
+    assert!(compared > 200);
+}
+
+/// Both programs draw the same faces, but only the second outgrows 16 bits, and only in the batches with a long chain.
+#[test]
+fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
+    let [narrow, wide] = ["1d6!!", "1d6!!*1200"].map(|formula| {
+        let mut results = vec![0; 100_000];
+        Program::compile(formula).unwrap().fill(&mut results, 3).unwrap();
+        results
+    });
+    assert!(wide.iter().any(|&result| result > i16::MAX.into()));
+    assert!(narrow.iter().map(|result| result * 1200).eq(wide));
+}

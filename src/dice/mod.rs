@@ -7,6 +7,8 @@ mod rank;
 mod reduce;
 mod rolling;
 mod test;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use die::{Die, FaceList, Faces};
 pub(crate) use rank::Rank;

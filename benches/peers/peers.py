@@ -1,0 +1,80 @@
+"""Times the Python peers for `peers`: prints a formula, a tab and nanoseconds, a line for each."""
+
+import sys
+import time
+from collections.abc import Callable
+
+BLOCK = 1 << 15
+
+
+def best(job: Callable[[], object], times: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        job()
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(times)) * 1e9
+
+
+def time_numpy() -> None:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Dice = NDArray[np.int16]
+    generator = np.random.Generator(np.random.SFC64(1))
+
+    def roll(count: int, sides: int, size: int = BLOCK) -> Dice:
+        return generator.integers(1, sides + 1, (count, size), dtype=np.int16)
+
+    def total(dice: Dice) -> Dice:
+        return dice.sum(axis=0, dtype=np.int16)
+
+    def drop_lowest(dice: Dice) -> Dice:
+        return total(dice) - dice.min(axis=0)
+
+    def compounded(count: int, sides: int) -> Dice:
+        dice = roll(count, sides).ravel()
+        exploding = np.flatnonzero(dice == sides)
+        while exploding.size:
+            extra = roll(1, sides, exploding.size)[0]
+            dice[exploding] += extra
+            exploding = exploding[extra == sides]
+        return dice.reshape(count, BLOCK)
+
+    formulas: dict[str, Callable[[], Dice]] = {
+        "1d20+5": lambda: roll(1, 20)[0] + 5,
+        "3d6+2d4+1": lambda: total(roll(3, 6)) + total(roll(2, 4)) + 1,
+        "4d6kh3": lambda: drop_lowest(roll(4, 6)),
+        "2d20kh1+7": lambda: roll(2, 20).max(axis=0) + 7,
+        "8d6!": lambda: total(compounded(8, 6)),
+        "10d10>=8": lambda: total(roll(10, 10) >= 8),
+        "10d10!!kh5": lambda: total(np.sort(compounded(10, 10), axis=0)[5:]),
+        "100d6": lambda: total(roll(100, 6)),
+    }
+    for formula, block in formulas.items():
+        print(f"{formula}\t{best(lambda: np.bincount(block()), 30) / BLOCK}")
+
+
+def time_icepool(formula: str) -> None:
+    """One formula in each process, because icepool remembers what it has worked out."""
+    from icepool import d
+
+    sys.setrecursionlimit(100_000)
+    formulas: dict[str, Callable[[], object]] = {
+        "4d6kh3": lambda: d(6).highest(4, 3),
+        "100d6": lambda: 100 @ d(6),
+        "1000d6": lambda: 1000 @ d(6),
+        "20d10kh10": lambda: d(10).highest(20, 10),
+        "100d20kh50": lambda: d(20).highest(100, 50),
+        "10d10!!kh5": lambda: d(10).explode(depth=12).highest(10, 5),
+        "30d10>=8": lambda: 30 @ (d(10) >= 8),
+        "(3d6)d6": lambda: (3 @ d(6)) @ d(6),
+        "repeat(4d6kh3,6)kh3": lambda: d(6).highest(4, 3).highest(6, 3),
+    }
+    # Another die first, so that the time is not that of Python loading code.
+    _ = (d(3).highest(3, 2), 2 @ d(3))
+    print(f"{formula}\t{best(formulas[formula], 1)}")
+
+
+if __name__ == "__main__":
+    time_numpy() if sys.argv[1] == "numpy" else time_icepool(sys.argv[1])

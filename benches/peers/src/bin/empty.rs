@@ -1,0 +1,3 @@
+//! The baseline for the time that a process takes.
+
+fn main() {}

@@ -1,0 +1,134 @@
+//! Well-formed programs for fuzzers and property tests.
+
+use arbitrary::{Arbitrary, Result, Unstructured};
+
+use crate::Dialect;
+
+/// A generated program that uses any part of the notation. Most compile; many divide by zero or overflow in some runs.
+/// The programs that given bytes make may change between releases.
+///
+/// ```
+/// use arbitrary::{Arbitrary, Unstructured};
+///
+/// let formula = dicevm::Formula::arbitrary(&mut Unstructured::new(b"any bytes at all")).unwrap();
+/// let _ = dicevm::Compiler::new().dialect(formula.dialect).compile(&formula.text);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Formula {
+    /// The program.
+    pub text: String,
+    /// The dialect to read it in.
+    pub dialect: Dialect,
+}
+
+impl<'a> Arbitrary<'a> for Formula {
+    fn arbitrary(bytes: &mut Unstructured<'a>) -> Result<Self> {
+        let dialect = if bytes.ratio(2, 3)? { Dialect::Default } else { *bytes.choose(Dialect::ALL)? };
+        let is_small = bytes.ratio(3, 4)?;
+        let mut writer = Writer { bytes, dialect, is_small, numbers: Vec::new(), pools: Vec::new(), definitions: Vec::new() };
+        Ok(Self { text: writer.program()?, dialect })
+    }
+}
+
+struct Writer<'b, 'a> {
+    bytes: &'b mut Unstructured<'a>,
+    dialect: Dialect,
+    /// Whether to keep to so few dice that every sequence of faces can be tried.
+    is_small: bool,
+    numbers: Vec<String>,
+    pools: Vec<String>,
+    /// Each definition, and whether it takes an argument.
+    definitions: Vec<(String, bool)>,
+}
+
+impl Writer<'_, '_> {
+    /// One of the words of `choices`. Once the bytes run out it is the first, so each list starts with a plain one.
+    fn pick(&mut self, choices: &'static str) -> Result<&'static str> {
+        self.bytes.choose_iter(choices.split(' ').collect::<Vec<_>>())
+    }
+
+    /// A template in which each capital letter is replaced by a part of that kind.
+    fn fill(&mut self, template: &str, depth: u32) -> Result<String> {
+        let (mut text, depth) = (String::new(), depth.saturating_sub(1));
+        for character in template.chars() {
+            let part = match character {
+                'E' => self.expr(depth)?,
+                'P' => self.pool(depth)?,
+                'M' => self.modifiers(depth, "kN khN klN kmN dlN dhN L k{U} d{U} minN maxN v{U=N,U=N} sd csT m paint(red)")?,
+                'R' => self.modifiers(depth, "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf")?,
+                'V' => self.choose(depth, "_ _ _ _ C C CtT CfT #{U,U} CC max min avg sum mt mtNC")?,
+                'N' => self.choose(depth, "1 2 0 3 1 2 (E)")?,
+                'T' => self.choose(depth, "=2 C {U} {U,U} (E)")?,
+                'U' => self.choose(depth, "1 2 3 -1 >2 <=1 <>2 2..3 (E) 1..(E)")?,
+                'C' => self.choose(depth, ">=2 >1 <3 <=2 =2 <>1 >=3 >(E) <=(E)")?,
+                'K' => self.choose(depth, if self.is_small { "2 1 3 2 _ (E)" } else { "2 4 7 10 33 70 100 _ (E)" })?,
+                'S' => self.choose(depth, if self.is_small { "3 2 4 f {1,1,4} {-1..1,3} (E)" } else { "6 10 20 % 13 1000 40000 4000000000 {2,9000,-5} (E)" })?,
+                '_' => String::new(),
+                '~' => " ".to_owned(),
+                _ => character.to_string(),
+            };
+            text += &part;
+        }
+        Ok(text)
+    }
+
+    fn choose(&mut self, depth: u32, templates: &'static str) -> Result<String> {
+        let template = self.pick(templates)?;
+        self.fill(template, depth + 1)
+    }
+
+    fn modifiers(&mut self, depth: u32, templates: &'static str) -> Result<String> {
+        let count = if self.dialect == Dialect::Adr { 0 } else { *self.bytes.choose(&[0, 1, 1, 1, 2, 3])? };
+        (0..count).map(|_| self.choose(depth, templates)).collect()
+    }
+
+    fn program(&mut self) -> Result<String> {
+        let mut text = String::new();
+        for index in 0..*self.bytes.choose(&[0, 0, 1, 1, 2, 3])? {
+            let name = format!("n{index}");
+            let kind = self.bytes.int_in_range(0..=4)?;
+            if kind == 4 {
+                self.pools.push("q".to_owned());
+            }
+            let body = self.fill(if kind % 2 == 0 { "E" } else { "P" }, 3)?;
+            text += &format!("{name}{} {body}; ", [" =", " =", " :=", " :=", "(q) :="][kind]);
+            self.pools.retain(|pool| pool != "q");
+            match kind {
+                0 => self.numbers.push(name),
+                1 => self.pools.push(name),
+                _ => self.definitions.push((name, kind == 4)),
+            }
+        }
+        let last = self.choose(3, r#"E E E E E E E E E E~>=~E if~E~then~"a"~else~E check(E,"a","b") d{"a","b","a"} t=Kd{"a","b"};count(t,"a")+matches(t)"#)?;
+        Ok(text + &last)
+    }
+
+    fn pool(&mut self, depth: u32) -> Result<String> {
+        if !self.pools.is_empty() && self.bytes.ratio(1, 2)? {
+            return self.bytes.choose(&self.pools).cloned();
+        }
+        match self.dialect {
+            Dialect::Adr => self.fill("KdS", depth),
+            _ if depth == 0 => self.choose(0, "KdS KdSR"),
+            _ => self.choose(depth - 1, "KdS KdSR KdSR KdSR KdSRV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) {P}M {P+P}M until(w=P,w~>~2)"),
+        }
+    }
+
+    fn expr(&mut self, depth: u32) -> Result<String> {
+        match self.bytes.int_in_range(0..=7)? {
+            0 | 1 if depth == 0 || !self.is_small => self.choose(0, "2 1 0 3 1d2 1d3 (1d2-1) (-1) 2 1 0.5 7 32767 2147483647 9223372036854775807 (-9223372036854775807-1)"),
+            2 if !self.numbers.is_empty() => self.bytes.choose(&self.numbers).cloned(),
+            3 if !self.definitions.is_empty() && depth > 0 => {
+                let (name, has_argument) = self.bytes.choose(&self.definitions)?.clone();
+                let template = if has_argument { "@(P)" } else { self.pick("@ (2@M)")? };
+                Ok(self.fill(template, depth)?.replace('@', &name))
+            }
+            _ if depth == 0 => self.choose(0, "1d3 2 1 1d2 0"),
+            0 | 4 => Ok(format!("({})", self.pool(depth)?)),
+            5 => self.choose(depth - 1, "count(P) count(P,C) count(P,U) highest(P,N) lowest(P,N) nth(P,E) max(P) matches(P) mode(P) distinct(P) straight(P) ({P+2}MV) ({P*2-1}C) ({6//P}C) ({-P}C)"),
+            6 => self.choose(depth - 1, "(E~>~E) (E~==~E) (E~and~E) (E~or~E) (not~E) (if~E~then~E~else~E) (if~E~then~E~else~if~E~then~E) until(w=E,w~<>~E) min(E,E) max(E,E) clamp(E,E,E) dicecount"),
+            _ => self.choose(depth - 1, "E+E E-E E*E E/E E//E E%E (E)**E (-E) E[cold] floor(E/E) ceil(E/3) round(E/2) abs(E) floor(sqrt(E)) log(E) exp(E)"),
+        }
+    }
+}

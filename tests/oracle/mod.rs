@@ -1,0 +1,142 @@
+//! What must hold of every program, whatever it is. The property tests and the fuzz targets both check it.
+#![allow(dead_code)]
+
+mod enumeration;
+
+use std::ops::Range;
+
+use dicevm::chat::Chat;
+use dicevm::{Bag, Compiler, Dialect, Error, Format, Limit, Limits, Program, Report, Script, Style, Term, Vm};
+
+/// Small enough for thousands of programs a second.
+pub const LIMITS: Limits =
+    Limits::new().with(Limit::Instructions, 5000).with(Limit::Draws, 3000).with(Limit::Work, 200_000).with(Limit::Exact, 20_000_000);
+
+thread_local!(static VM: std::cell::RefCell<Vm> = Vm::seeded(0).into());
+
+/// Compiles `text` and checks the program, or the error.
+pub fn check_text(compiler: Compiler, text: &str, seed: u64) -> Option<Program> {
+    let program = compiler.limits(LIMITS).compile(text).inspect_err(|error| check_error(error, text)).ok()?;
+    VM.with_borrow_mut(|vm| check_program(&program, seed, vm));
+    Some(program)
+}
+
+fn check_span(span: Range<usize>, text: &str) {
+    assert!(text.get(span.clone()).is_some(), "{span:?} is no span of {text:?}");
+}
+
+fn check_error(error: &Error, text: &str) {
+    check_span(error.span(), error.location().map_or(text, |place| place.text()));
+    assert!(!error.to_string().is_empty() && error.hint().is_some(), "{error:?} does not say what to do");
+}
+
+fn check_term(term: Term<'_>, text: &str) -> usize {
+    assert!(term.file().is_some() || text.get(term.span()) == Some(term.text()));
+    let _ = term.value().to_string();
+    term.dice().count() + term.children().map(|child| check_term(child, text)).sum::<usize>()
+}
+
+/// `run` uses fused code and `roll` plain code, so this holds the optimiser to the definition too.
+fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
+    let text = program.source();
+    for warning in program.warnings() {
+        check_span(warning.span(), warning.location().map_or(text, |place| place.text()));
+    }
+    let _ = (program.explain(), program.disassemble().to_string());
+    vm.reseed(seed);
+    let runs = [(); 3].map(|()| program.run(vm));
+    vm.reseed(seed);
+    let rolls = [(); 3].map(|()| program.roll(vm));
+    for (run, roll) in runs.iter().zip(&rolls) {
+        let (value, roll) = match (run, roll) {
+            // A breakdown counts as work, so a roll can pass that limit where a run does not.
+            (_, Err(error)) if error.limit() == Some(Limit::Work) => return,
+            (Err(run), Err(roll)) => {
+                check_error(run, text);
+                assert_eq!(run, roll, "{text}");
+                continue;
+            }
+            (Ok(value), Ok(roll)) => (value, roll),
+            _ => panic!("{text}: run gives {run:?} and roll {roll:?}"),
+        };
+        assert!(*value == roll.value() || value.to_string().ends_with(" text dice"), "{text}: {value} and {roll}");
+        assert_eq!(value.success(), roll.value().success(), "{text}");
+        if let (Some(number), (low, high)) = (value.as_f64(), program.bounds()) {
+            assert!(low.is_none_or(|low| low as f64 <= number) && high.is_none_or(|high| number <= high as f64), "{text}: {value} is not in {low:?}..{high:?}");
+        }
+        let shown: usize = roll.bag_values().chain(roll.results()).map(|result| check_term(result.term(), text)).sum();
+        assert!(shown >= roll.faces().count(), "{text}: a face is missing from the tree");
+        let plain = Format::new().mark_supplied(false);
+        assert!(!plain.outcome(roll.last()).contains(char::is_control));
+        vm.supply(Script::new(roll.faces()));
+        assert_eq!(program.roll(vm).map(|replay| plain.roll(&replay)), Ok(plain.roll(roll)), "{text}");
+    }
+}
+
+/// Holds the exact engine to the vm and the lane engine to the exact one. Tells whether the first could be done.
+pub fn check_engines(program: &Program, seed: u64) -> bool {
+    let is_limit = |error: &Error| error.limit().is_some();
+    let sampled = program.analysis().threads(1).simulate(1500, seed);
+    let exact = match program.distribution() {
+        Ok(exact) if !exact.last().error().is_some_and(is_limit) => exact,
+        Err(error) if !is_limit(&error) => {
+            assert!(sampled.is_err(), "{}: exact odds give {error}", program.source());
+            return false;
+        }
+        _ => return false,
+    };
+    // The exact engine does not model the limits on one run.
+    if let Some(sampled) = sampled.ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
+        check_sample(&sampled, &exact, 1500, 30.0);
+    }
+    VM.with_borrow_mut(|vm| enumeration::check(program, &exact, vm))
+}
+
+/// Each share must be one that chance alone gives with a probability above `exp(-surprise)`, by Chernoff's bound.
+pub fn check_sample(sampled: &Report, exact: &Report, rolls: u64, surprise: f64) {
+    for (sampled, exact) in sampled.results().iter().zip(exact.results()) {
+        let check = |what: &dyn std::fmt::Debug, share: f64, chance: f64| {
+            let part = |share: f64, chance: f64| if share > 1e-12 { share * (share / (chance + 1e-18).max(1e-18)).ln() } else { 0.0 };
+            let divergence = part(share, chance) + part(1.0 - share, 1.0 - chance);
+            assert!(divergence * (rolls as f64) < surprise, "{}: {what:?} has {share} of the rolls and a chance of {chance}", exact.text());
+        };
+        check(&"failing", sampled.errors(), exact.errors());
+        check(&"success", sampled.success().unwrap_or(0.0), exact.success().unwrap_or(0.0));
+        // Floating sums depend on their order in the last digit, so those are not compared one by one.
+        let is_exact = |report: &dicevm::Summary| report.outcomes().all(|outcome| outcome.value().as_ratio().is_some() || outcome.value().as_f64().is_none());
+        if is_exact(sampled) && is_exact(exact) {
+            sampled.outcomes().for_each(|outcome| check(&outcome.value(), outcome.probability(), exact.chance_of(outcome.value())));
+            exact.outcomes().for_each(|outcome| check(&outcome.value(), sampled.chance_of(outcome.value()), outcome.probability()));
+            let median = exact.quantile(0.5).and_then(|median| median.as_i64()).unwrap_or(0);
+            check(&"the lower half", sampled.chance_in(..=median), exact.chance_in(..=median));
+        }
+    }
+}
+
+/// Reads `bytes` as a bag, and uses each of its first few names.
+pub fn check_bag(bytes: &[u8], dialect: Dialect) {
+    let Ok(bag) = Bag::from_bytes("fuzz.bag", bytes).inspect_err(|error| check_error(error, "")) else { return };
+    let names = bag.names(dialect).inspect_err(|error| check_error(error, "")).unwrap_or_default();
+    for name in names.iter().rev().take(3) {
+        for formula in [(*name).to_owned(), format!("2{name} kh1"), format!("{name}(1d4)"), format!("count({name})")] {
+            check_text(Compiler::new().dialect(dialect).bag(&bag), &formula, 1);
+        }
+    }
+}
+
+/// Sends each line of `talk` to a chat.
+pub fn check_chat(talk: &str, style: Style, max_length: usize) {
+    let mut chat = Chat::new().vm(Vm::seeded(1)).style(style).max_length(max_length).bare_formulas(max_length % 2 == 0);
+    for message in talk.split('\n').take(8) {
+        for reply in chat.handle("@ada\n", message) {
+            let text = reply.text();
+            assert!(text.chars().count() <= max_length.max(50), "{message:?} gets {text:?}");
+            assert!(!text.contains("@e") && !text.contains('\r'), "{message:?} gets {text:?}");
+            assert!(reply.is_private() || !text.contains('\n'), "{message:?} gets {text:?}");
+            assert!(matches!(style, Style::Ansi | Style::Irc) || !text.replace('\n', "").contains(char::is_control));
+        }
+    }
+    let saved = chat.save("@ada\n");
+    chat.load("@ada\n", &saved).expect("what was saved can be loaded");
+    assert_eq!(chat.save("@ada\n").text(), saved.text());
+}
