@@ -17,11 +17,15 @@ fn engines(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(formula);
         group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1)).sample_size(20);
         group.bench_function("compile", |bencher| bencher.iter(|| Program::compile(black_box(formula))));
-        group.bench_function("run", |bencher| bencher.iter(|| black_box(&program).run(&mut vm).map(|value| value.as_i64())));
+        group.bench_function("run", |bencher| {
+            bencher.iter(|| black_box(&program).run(&mut vm).map(|value| value.as_i64()))
+        });
         group.bench_function("roll", |bencher| bencher.iter(|| black_box(&program).roll(&mut vm)));
         group.bench_function("distribution", |bencher| bencher.iter(|| black_box(&program).distribution()));
         group.throughput(Throughput::Elements(ROLLS));
-        group.bench_function("simulate", |bencher| bencher.iter(|| program.analysis().threads(1).intermediate(false).simulate(ROLLS, 1)));
+        group.bench_function("simulate", |bencher| {
+            bencher.iter(|| program.analysis().threads(1).intermediate(false).simulate(ROLLS, 1))
+        });
         group.finish();
     }
 }

@@ -26,7 +26,8 @@ impl<'a> Arbitrary<'a> for Formula {
     fn arbitrary(bytes: &mut Unstructured<'a>) -> Result<Self> {
         let dialect = if bytes.ratio(2, 3)? { Dialect::Default } else { *bytes.choose(Dialect::ALL)? };
         let is_small = bytes.ratio(3, 4)?;
-        let mut writer = Writer { bytes, dialect, is_small, numbers: Vec::new(), pools: Vec::new(), definitions: Vec::new() };
+        let mut writer =
+            Writer { bytes, dialect, is_small, numbers: Vec::new(), pools: Vec::new(), definitions: Vec::new() };
         Ok(Self { text: writer.program()?, dialect })
     }
 }
@@ -55,15 +56,25 @@ impl Writer<'_, '_> {
             let part = match character {
                 'E' => self.expr(depth)?,
                 'P' => self.pool(depth)?,
-                'M' => self.modifiers(depth, "kN khN klN kmN dlN dhN L k{U} d{U} minN maxN v{U=N,U=N} sd csT m paint(red)")?,
-                'R' => self.modifiers(depth, "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf")?,
+                'M' => self
+                    .modifiers(depth, "kN khN klN kmN dlN dhN L k{U} d{U} minN maxN v{U=N,U=N} sd csT m paint(red)")?,
+                'R' => {
+                    self.modifiers(depth, "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf")?
+                }
                 'V' => self.choose(depth, "_ _ _ _ C C CtT CfT #{U,U} CC max min avg sum mt mtNC")?,
                 'N' => self.choose(depth, "1 2 0 3 1 2 (E)")?,
                 'T' => self.choose(depth, "=2 C {U} {U,U} (E)")?,
                 'U' => self.choose(depth, "1 2 3 -1 >2 <=1 <>2 2..3 (E) 1..(E)")?,
                 'C' => self.choose(depth, ">=2 >1 <3 <=2 =2 <>1 >=3 >(E) <=(E)")?,
                 'K' => self.choose(depth, if self.is_small { "2 1 3 2 _ (E)" } else { "2 4 7 10 33 70 100 _ (E)" })?,
-                'S' => self.choose(depth, if self.is_small { "3 2 4 f {1,1,4} {-1..1,3} (E)" } else { "6 10 20 % 13 1000 40000 4000000000 {2,9000,-5} (E)" })?,
+                'S' => self.choose(
+                    depth,
+                    if self.is_small {
+                        "3 2 4 f {1,1,4} {-1..1,3} (E)"
+                    } else {
+                        "6 10 20 % 13 1000 40000 4000000000 {2,9000,-5} (E)"
+                    },
+                )?,
                 '_' => String::new(),
                 '~' => " ".to_owned(),
                 _ => character.to_string(),
@@ -111,7 +122,10 @@ impl Writer<'_, '_> {
         match self.dialect {
             Dialect::Adr => self.fill("KdS", depth),
             _ if depth == 0 => self.choose(0, "KdS KdSR"),
-            _ => self.choose(depth - 1, "KdS KdSR KdSR KdSR KdSRV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) {P}M {P+P}M until(w=P,w~>~2)"),
+            _ => self.choose(
+                depth - 1,
+                "KdS KdSR KdSR KdSR KdSRV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) {P}M {P+P}M until(w=P,w~>~2)",
+            ),
         }
     }
 

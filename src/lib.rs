@@ -1,4 +1,31 @@
-//! Dice.
+//! Dice formulas compiled once to bytecode: rolls that never allocate, fast simulation, and exact odds.
+//!
+//! ```
+//! use dicevm::{Program, Vm};
+//!
+//! let program = Program::compile("4d6kh3")?;
+//! let mut vm = Vm::seeded(7); // `Vm::new()` is seeded by the system
+//!
+//! let total: Option<i64> = program.run(&mut vm)?.as_i64(); // no allocation
+//! println!("{}", program.roll(&mut vm)?); // every die, as a tree to walk or print
+//!
+//! let sampled = program.simulate(1_000_000, 7)?; // rolls and seed; on all cores
+//! let exact = program.distribution()?;
+//! assert!((sampled.mean() - exact.mean()).abs() < 0.02);
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | choose a dialect, parameters, bags or limits | [`Compiler`] |
+//! | roll in a hot loop | [`Program::run`], [`Program::fill`] |
+//! | show or walk every die | [`Roll`], [`Format`] |
+//! | bring your own faces or generator | [`Vm`], [`FaceSource`] |
+//! | find odds | [`Analysis`], [`Report`] |
+//! | answer `/roll` in a chat | [`chat`] |
+//!
+//! The features are `cli` (the command; on by default), `serde` (`Serialize` for rolls) and `arbitrary`
+//! (generated programs). The manual, with the notation, is in the package's `spec` folder.
 
 mod analyze;
 mod arith;
@@ -35,3 +62,8 @@ pub use syntax::Dialect;
 pub use trace::{Die, Format, Outcome, Role, Roll, Style, Term, TermKind, roll};
 pub use value::Value;
 pub use vm::{Face, FaceSource, Request, Results, Script, Vm};
+
+/// The Rust examples of the README and the manual, which run as documentation tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../spec/embedding.md"))]
+struct Manual;

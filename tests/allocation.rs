@@ -23,8 +23,24 @@ fn the_counter_sees_allocations() {
 
 #[test]
 fn not_on_the_first_call_nor_on_large_pools() {
-    let large = ["100000d6", "100000d6kh50000", "50000d6!", "100000d6r1!!>5", "10000d10000u", "p = 100000d6; distinct(p) + mode(p)", "repeat(1d6/2, 100000)km9"];
-    let others = ["1d20+5", "10d10!!kh5", "sqrt(1d6) + 2**(1d4/2)", "p = 9d{\"a\",\"b\"}", "until(p = 4d6kh3, p > 16)", "{3d20*2}>21", "9d6mt3 + diceCount"];
+    let large = [
+        "100000d6",
+        "100000d6kh50000",
+        "50000d6!",
+        "100000d6r1!!>5",
+        "10000d10000u",
+        "p = 100000d6; distinct(p) + mode(p)",
+        "repeat(1d6/2, 100000)km9",
+    ];
+    let others = [
+        "1d20+5",
+        "10d10!!kh5",
+        "sqrt(1d6) + 2**(1d4/2)",
+        "p = 9d{\"a\",\"b\"}",
+        "until(p = 4d6kh3, p > 16)",
+        "{3d20*2}>21",
+        "9d6mt3 + diceCount",
+    ];
     for formula in large.into_iter().chain(others).chain(include_str!("../benches/formulas.txt").lines().skip(1)) {
         check(&Program::compile(formula).unwrap(), false);
     }
@@ -33,7 +49,16 @@ fn not_on_the_first_call_nor_on_large_pools() {
 #[test]
 fn not_for_errors() {
     let held = "a = 90000d6; b = 90000d6; c = 90000d6; e = 90000d6; count(a+b) + count(c+e)";
-    for formula in ["1/(1d1-1)", "9223372036854775807+1d6", "sqrt(-1d6)", "1d(1d1)!", "(1d1*100001)d6", "100000d6!", "until(p = 1d6, p > 6)", held] {
+    for formula in [
+        "1/(1d1-1)",
+        "9223372036854775807+1d6",
+        "sqrt(-1d6)",
+        "1d(1d1)!",
+        "(1d1*100001)d6",
+        "100000d6!",
+        "until(p = 1d6, p > 6)",
+        held,
+    ] {
         check(&Program::compile(formula).unwrap(), true);
     }
     check(&Compiler::new().bag(&Bag::new("a.bag", "bad := 1/0")).compile("bad").unwrap(), true);

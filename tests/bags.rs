@@ -17,12 +17,27 @@ fn faces(numbers: &[i64]) -> Vec<Face<'static>> {
 fn a_stored_bag_opens_whole_however_it_was_saved() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     let notepad = format!("\u{feff}{}", STORED.replace('\n', "\r\n"));
-    let files = [STORED.into(), STORED.replace('\n', "\r").into(), utf16(&notepad, u16::to_le_bytes), utf16(&notepad, u16::to_be_bytes), utf16(STORED, u16::to_le_bytes), notepad.into()];
+    let files = [
+        STORED.into(),
+        STORED.replace('\n', "\r").into(),
+        utf16(&notepad, u16::to_le_bytes),
+        utf16(&notepad, u16::to_be_bytes),
+        utf16(STORED, u16::to_le_bytes),
+        notepad.into(),
+    ];
     for bytes in files {
         let bag = Bag::from_bytes("format-1.bag", &bytes).unwrap();
-        assert_eq!(bag.names(Dialect::Default).unwrap().join(" "), "str stärke luck spare sword bolt smite coin lucky attack");
+        assert_eq!(
+            bag.names(Dialect::Default).unwrap().join(" "),
+            "str stärke luck spare sword bolt smite coin lucky attack"
+        );
         let compiler = Compiler::new().bag(&bag);
-        let cases = [("STÄRKE", &[][..], "4"), ("attack", &[12, 5], "8"), ("2bolt! + smite(1)", &[6, 1, 2, 8, 7], "24"), ("lucky + luck", &[2], "22")];
+        let cases = [
+            ("STÄRKE", &[][..], "4"),
+            ("attack", &[12, 5], "8"),
+            ("2bolt! + smite(1)", &[6, 1, 2, 8, 7], "24"),
+            ("lucky + luck", &[2], "22"),
+        ];
         for (formula, drawn, expected) in cases {
             assert_eq!(value(&compiler, formula, &[], &faces(drawn)), expected);
         }
@@ -57,7 +72,8 @@ fn an_error_in_a_bag_names_its_file_line_and_column() {
         ("ä = 0\nb := ä+1/ä".as_bytes(), "x.bag:2:9"),
     ];
     for (bytes, place) in cases {
-        let ran = Bag::from_bytes("x.bag", bytes).and_then(|bag| Compiler::new().bag(&bag).compile("b")?.roll(&mut Vm::new()));
+        let ran = Bag::from_bytes("x.bag", bytes)
+            .and_then(|bag| Compiler::new().bag(&bag).compile("b")?.roll(&mut Vm::new()));
         let error = ran.unwrap_err();
         assert_eq!(error.location().unwrap().to_string(), place);
         assert!(error.to_string().starts_with(place));
@@ -65,12 +81,22 @@ fn an_error_in_a_bag_names_its_file_line_and_column() {
 }
 
 #[test]
+fn an_unknown_name_in_a_definition_used_as_a_die_is_placed_in_the_bag() {
+    let error = Compiler::new().bag(&Bag::new("x.bag", "a := nothing")).compile("2a kh1").unwrap_err();
+    assert_eq!(error.location().unwrap().to_string(), "x.bag:1:6");
+}
+
+#[test]
 fn parameters_are_checked() {
     let program = Compiler::new().param("a").param("b").compile("1d1 + a*3 - b").unwrap();
     let mut vm = Vm::seeded(1);
-    let mut run = |params: &[i64]| program.run_with(&mut vm, params).map(|value| value.as_i64()).map_err(|error| error.kind());
+    let mut run =
+        |params: &[i64]| program.run_with(&mut vm, params).map(|value| value.as_i64()).map_err(|error| error.kind());
     assert_eq!([run(&[2, 4]), run(&[1 << 40, 1])], [Ok(Some(3)), Ok(Some(3 << 40))]);
-    assert_eq!([run(&[i64::MAX, 0]), run(&[1]), run(&[1, 2, 3])], [ErrorKind::Overflow, ErrorKind::Invalid, ErrorKind::Invalid].map(Err));
+    assert_eq!(
+        [run(&[i64::MAX, 0]), run(&[1]), run(&[1, 2, 3])],
+        [ErrorKind::Overflow, ErrorKind::Invalid, ErrorKind::Invalid].map(Err)
+    );
     for name in ["d6", "max", "a b", "1a", ""] {
         assert!(Compiler::new().param(name).compile("1").is_err(), "{name}");
     }

@@ -54,17 +54,27 @@ fn each_limit_can_be_set() {
         (Limit::Work, "10d6kh3", 10 + 3),
     ];
     for (limit, formula, need) in needs {
-        assert_eq!([need, need - 1].map(|value| passed(run(&compiler(limit, value), formula))), [None, Some(limit)], "{formula}");
+        assert_eq!(
+            [need, need - 1].map(|value| passed(run(&compiler(limit, value), formula))),
+            [None, Some(limit)],
+            "{formula}"
+        );
     }
     let bag = Bag::new("a.bag", "a = 1");
     assert_eq!([5, 4].map(|bytes| passed(run(&compiler(Limit::Bag, bytes).bag(&bag), "a"))), [None, Some(Limit::Bag)]);
 
     let d100 = |limit, value| compiler(limit, value).compile("1d100").unwrap();
     assert_eq!([100, 99].map(|most| passed(d100(Limit::Outcomes, most).distribution())), [None, Some(Limit::Outcomes)]);
-    assert_eq!([100, 99].map(|most| d100(Limit::Outcomes, most).simulate(9999, 1).unwrap().last().bin_width()), [None, Some(2.0)]);
+    assert_eq!(
+        [100, 99].map(|most| d100(Limit::Outcomes, most).simulate(9999, 1).unwrap().last().bin_width()),
+        [None, Some(2.0)]
+    );
     let units: Vec<u64> = (0..100_000).collect();
     let need = units.partition_point(|&units| d100(Limit::Exact, units).distribution().is_err()) as u64;
-    assert_eq!([need, need - 1].map(|units| passed(d100(Limit::Exact, units).distribution())), [None, Some(Limit::Exact)]);
+    assert_eq!(
+        [need, need - 1].map(|units| passed(d100(Limit::Exact, units).distribution())),
+        [None, Some(Limit::Exact)]
+    );
 }
 
 #[test]
@@ -113,7 +123,10 @@ fn the_largest_inputs_work_on_a_small_stack() {
             assert_eq!([program.run(&mut vm).unwrap().as_i64(), roll.value().as_i64()], [Some(value); 2]);
             assert!(roll.to_string().ends_with(&value.to_string()) && !program.explain().is_empty());
             let analysis = || program.analysis().intermediate(false).threads(1);
-            assert_eq!([analysis().simulate(10, 1), analysis().distribution()].map(|report| report.unwrap().mean()), [value as f64; 2]);
+            assert_eq!(
+                [analysis().simulate(10, 1), analysis().distribution()].map(|report| report.unwrap().mean()),
+                [value as f64; 2]
+            );
         }
         assert_eq!(run(&compiler(Limit::Depth, 5000), &nested("(", ")*0", 5000)), Ok(Some(0)));
         assert_eq!(passed(Program::compile(&"-".repeat(65_536))), Some(Limit::Depth));

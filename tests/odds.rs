@@ -18,7 +18,11 @@ fn close(found: f64, expected: f64) -> bool {
 fn measure(report: &Report, statistic: &str) -> (f64, f64) {
     let chance = |holds: fn(&f64, &f64) -> bool, bound: &str| {
         let bound: f64 = bound.trim_end_matches(')').parse().unwrap();
-        report.outcomes().filter(|outcome| holds(&outcome.value().as_f64().unwrap(), &bound)).map(|outcome| outcome.probability()).sum()
+        report
+            .outcomes()
+            .filter(|outcome| holds(&outcome.value().as_f64().unwrap(), &bound))
+            .map(|outcome| outcome.probability())
+            .sum()
     };
     let share: f64 = match statistic.split_once('=') {
         None if statistic == "mean" => return (report.mean(), report.stddev()),
@@ -34,10 +38,15 @@ fn measure(report: &Report, statistic: &str) -> (f64, f64) {
 /// Exact odds within 1e-9, and sampled ones within five standard errors.
 #[test]
 fn both_methods_give_the_tabled_odds() {
-    for line in [include_str!("corpus/core.odds"), include_str!("corpus/games.odds")].concat().lines().filter(|line| !line.starts_with('#')) {
+    for line in [include_str!("corpus/core.odds"), include_str!("corpus/games.odds")]
+        .concat()
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+    {
         let fields: Vec<&str> = line.split(" | ").collect();
         let (num, den) = fields[3].split_once('/').unwrap_or((fields[3], "1"));
-        let (program, expected) = (Program::compile(fields[1]).unwrap(), num.parse::<f64>().unwrap() / den.parse::<f64>().unwrap());
+        let (program, expected) =
+            (Program::compile(fields[1]).unwrap(), num.parse::<f64>().unwrap() / den.parse::<f64>().unwrap());
         let analysis = || program.analysis().intermediate(false);
         let (found, deviation) = measure(&analysis().distribution().unwrap(), fields[2]);
         assert!((found - expected).abs() < 1e-9 * expected.max(1.0), "{line}: {found}");
@@ -102,10 +111,20 @@ fn past_its_budget_the_exact_engine_declines_and_odds_samples() {
 fn a_report_answers_designers_questions() {
     let report = exact("if 1d2 == 1 then \"miss\" else 1d4");
     let summary = report.last();
-    assert!(close(summary.chance_of_text("miss"), 0.5) && close(report.chance_of(2), 0.125) && close(report.mean(), 2.5));
-    assert!(close(report.chance_in(2..4), 0.25) && close(report.chance_in(..=3), 0.375) && close(report.stddev(), 1.25_f64.sqrt()));
-    assert_eq!([0.0, 0.25, 0.5, 0.51, 1.0, 1.1].map(|share| report.quantile(share)?.as_i64()), [Some(1), Some(1), Some(2), Some(3), Some(4), None]);
-    let rows: Vec<_> = report.outcomes().map(|outcome| (outcome.value().to_string(), outcome.at_least(), outcome.at_most())).collect();
+    assert!(
+        close(summary.chance_of_text("miss"), 0.5) && close(report.chance_of(2), 0.125) && close(report.mean(), 2.5)
+    );
+    assert!(
+        close(report.chance_in(2..4), 0.25)
+            && close(report.chance_in(..=3), 0.375)
+            && close(report.stddev(), 1.25_f64.sqrt())
+    );
+    assert_eq!(
+        [0.0, 0.25, 0.5, 0.51, 1.0, 1.1].map(|share| report.quantile(share)?.as_i64()),
+        [Some(1), Some(1), Some(2), Some(3), Some(4), None]
+    );
+    let rows: Vec<_> =
+        report.outcomes().map(|outcome| (outcome.value().to_string(), outcome.at_least(), outcome.at_most())).collect();
     assert_eq!((&rows[1], &rows[4]), (&("2".into(), Some(0.375), Some(0.25)), &("miss".into(), None, None)));
     assert!(exact("\"a\"").mean().is_nan());
 
@@ -120,7 +139,10 @@ fn a_failed_run_counts_against_every_result() {
     let report = exact("a = 1d6; 6/(a-1)");
     assert!(close(report.results()[0].errors(), 1.0 / 6.0) && close(report.results()[0].mean(), 4.0));
     let always = Program::compile("1d6/0").unwrap();
-    assert_eq!([always.distribution(), always.simulate(5000, 1)].map(|report| report.unwrap_err().kind()), [ErrorKind::DivisionByZero; 2]);
+    assert_eq!(
+        [always.distribution(), always.simulate(5000, 1)].map(|report| report.unwrap_err().kind()),
+        [ErrorKind::DivisionByZero; 2]
+    );
 }
 
 #[test]
@@ -129,7 +151,10 @@ fn bins_and_the_vm_s_rolls_do_not_depend_on_the_threads() {
         let program = Compiler::new().limits(Limits::new().with(Limit::Outcomes, 500)).compile(formula).unwrap();
         let [one, many] = [1, 3].map(|threads| program.analysis().threads(threads).simulate(100_000, 5).unwrap());
         assert!(one.last().bin_width().is_some() && one.outcomes().len() <= 500);
-        assert_eq!(format!("{:?}", one.outcomes().collect::<Vec<_>>()), format!("{:?}", many.outcomes().collect::<Vec<_>>()));
+        assert_eq!(
+            format!("{:?}", one.outcomes().collect::<Vec<_>>()),
+            format!("{:?}", many.outcomes().collect::<Vec<_>>())
+        );
         assert_eq!(one.last().max(), many.last().max());
     }
 }
@@ -137,7 +162,12 @@ fn bins_and_the_vm_s_rolls_do_not_depend_on_the_threads() {
 #[test]
 fn cancelling_reports_the_rolls_made() {
     let (program, stop) = (Program::compile("4d6kh3").unwrap(), AtomicBool::new(false));
-    let report = program.analysis().cancel_on(&stop).progress(|_, _| stop.store(true, Ordering::Relaxed)).simulate(u64::MAX, 1).unwrap();
+    let report = program
+        .analysis()
+        .cancel_on(&stop)
+        .progress(|_, _| stop.store(true, Ordering::Relaxed))
+        .simulate(u64::MAX, 1)
+        .unwrap();
     let Method::Sampled { rolls, .. } = report.method() else { panic!() };
     assert!(rolls < u64::MAX && report.outcomes().filter_map(|outcome| outcome.count()).sum::<u64>() == rolls);
 }
@@ -148,7 +178,10 @@ fn fill_gives_the_rolls_that_simulate_counts() {
         let (program, mut results) = (Compiler::new().param("n").compile(formula).unwrap(), vec![0; 70_001]);
         program.analysis().params(&[4]).fill(&mut results, 9).unwrap();
         for outcome in program.analysis().params(&[4]).simulate(70_001, 9).unwrap().outcomes() {
-            assert_eq!(outcome.count(), Some(results.iter().filter(|&&result| outcome.value() == result.into()).count() as u64));
+            assert_eq!(
+                outcome.count(),
+                Some(results.iter().filter(|&&result| outcome.value() == result.into()).count() as u64)
+            );
         }
         assert_eq!(program.fill(&mut results, 9).unwrap_err().kind(), ErrorKind::Invalid);
     }

@@ -14,16 +14,21 @@ fn sample<S: Strategy>(strategy: S, count: usize) -> impl Iterator<Item = S::Val
 }
 
 fn formulas(count: usize) -> impl Iterator<Item = Formula> {
-    sample(prop::collection::vec(any::<u8>(), 8..60), count).map(|bytes| Formula::arbitrary(&mut Unstructured::new(&bytes)).unwrap())
+    sample(prop::collection::vec(any::<u8>(), 8..60), count)
+        .map(|bytes| Formula::arbitrary(&mut Unstructured::new(&bytes)).unwrap())
 }
 
 fn programs(count: usize) -> impl Iterator<Item = Program> {
-    formulas(count).filter_map(|formula| Compiler::new().dialect(formula.dialect).limits(oracle::LIMITS).compile(&formula.text).ok())
+    formulas(count).filter_map(|formula| {
+        Compiler::new().dialect(formula.dialect).limits(oracle::LIMITS).compile(&formula.text).ok()
+    })
 }
 
 #[test]
 fn run_roll_and_replay_agree() {
-    let checked = formulas(20_000).zip(0..).filter_map(|(formula, seed)| oracle::check_text(Compiler::new().dialect(formula.dialect), &formula.text, seed));
+    let checked = formulas(20_000).zip(0..).filter_map(|(formula, seed)| {
+        oracle::check_text(Compiler::new().dialect(formula.dialect), &formula.text, seed)
+    });
     assert!(checked.count() > 10_000, "most generated programs should compile");
 }
 
@@ -36,7 +41,8 @@ fn the_engines_give_the_odds_of_every_sequence_of_faces() {
 #[test]
 fn generated_programs_reach_zero_divisors_and_overflow() {
     let mut vm = Vm::seeded(1);
-    let kinds: Vec<ErrorKind> = programs(5000).filter_map(|program| program.run(&mut vm).err()).map(|error| error.kind()).collect();
+    let kinds: Vec<ErrorKind> =
+        programs(5000).filter_map(|program| program.run(&mut vm).err()).map(|error| error.kind()).collect();
     assert!(kinds.contains(&ErrorKind::DivisionByZero) && kinds.contains(&ErrorKind::Overflow));
 }
 
@@ -48,7 +54,11 @@ fn any_text_gets_a_program_or_an_error_with_a_place() {
         oracle::check_text(Compiler::new().dialect(dialect), &text, 1);
         if index % 20 == 0 {
             oracle::check_bag(format!("a := {text}\nb = {text}").as_bytes(), dialect);
-            oracle::check_chat(&format!("/r {text}\n/set a = {text}\n[[{text}]]\n/odds {text}"), Style::ALL[index / 20 % 4], index % 301);
+            oracle::check_chat(
+                &format!("/r {text}\n/set a = {text}\n[[{text}]]\n/odds {text}"),
+                Style::ALL[index / 20 % 4],
+                index % 301,
+            );
         }
     }
 }

@@ -11,7 +11,8 @@ fn is_fair(values: &[i64], chances: &[f64]) -> bool {
     let mut counts = vec![0.0; chances.len()];
     values.iter().for_each(|&value| counts[value as usize] += 1.0);
     let expected = chances.iter().map(|chance| chance * values.len() as f64);
-    let statistic: f64 = counts.iter().zip(expected).map(|(count, expected)| (count - expected).powi(2) / expected).sum();
+    let statistic: f64 =
+        counts.iter().zip(expected).map(|(count, expected)| (count - expected).powi(2) / expected).sum();
     let spread = 2.0 / (9.0 * (chances.len() - 1) as f64);
     ((statistic / (chances.len() - 1) as f64).cbrt() - (1.0 - spread)).abs() < 4.5 * spread.sqrt()
 }
@@ -51,8 +52,14 @@ fn faces_are_uniform_whether_or_not_the_sides_divide_a_power_of_two() {
 #[test]
 fn neighbouring_rolls_and_pools_are_independent() {
     for sides in [6, 8, 20] {
-        assert!(both_engines(&format!("1d{sides}-1")).iter().all(|values| is_uniform(&pairs(values, sides), sides * sides)));
-        assert!(both_engines(&format!("(1d{sides}-1)*{sides} + 1d{sides}-1")).iter().all(|values| is_uniform(values, sides * sides)));
+        assert!(
+            both_engines(&format!("1d{sides}-1")).iter().all(|values| is_uniform(&pairs(values, sides), sides * sides))
+        );
+        assert!(
+            both_engines(&format!("(1d{sides}-1)*{sides} + 1d{sides}-1"))
+                .iter()
+                .all(|values| is_uniform(values, sides * sides))
+        );
     }
 }
 
@@ -60,7 +67,14 @@ fn neighbouring_rolls_and_pools_are_independent() {
 fn neighbouring_dice_of_a_pool_are_independent() {
     for sides in [2, 6, 8, 13, 100] {
         let (program, mut vm) = (Program::compile(&format!("101d{sides}")).unwrap(), Vm::seeded(5));
-        let mut roll = || program.roll(&mut vm).unwrap().faces().map(|face| face.to_string().parse::<i64>().unwrap() - 1).collect::<Vec<_>>();
+        let mut roll = || {
+            program
+                .roll(&mut vm)
+                .unwrap()
+                .faces()
+                .map(|face| face.to_string().parse::<i64>().unwrap() - 1)
+                .collect::<Vec<_>>()
+        };
         let faces: Vec<i64> = (0..2000).flat_map(|_| roll()).collect();
         assert!(is_uniform(&pairs(&faces, sides), sides * sides), "d{sides}");
     }
@@ -70,11 +84,22 @@ fn neighbouring_dice_of_a_pool_are_independent() {
 #[test]
 fn dice_cut_from_one_word_have_the_joint_law_of_separate_dice() {
     for (dice, sides) in [(2, 20), (3, 6), (4, 6), (5, 3), (7, 2)] {
-        let add_die = |sums: Vec<f64>, _| (0..sums.len() + sides - 1).map(|sum| sums.iter().take(sum + 1).skip((sum + 1).saturating_sub(sides)).sum::<f64>() / sides as f64).collect();
+        let add_die = |sums: Vec<f64>, _| {
+            (0..sums.len() + sides - 1)
+                .map(|sum| sums.iter().take(sum + 1).skip((sum + 1).saturating_sub(sides)).sum::<f64>() / sides as f64)
+                .collect()
+        };
         let chances = (0..dice).fold(vec![1.0], add_die);
-        assert!(both_engines(&format!("{dice}d{sides}-{dice}")).iter().all(|values| is_fair(values, &chances)), "{dice}d{sides}");
-        let highest: Vec<f64> = (1..=sides).map(|face| (face.pow(dice) - (face - 1).pow(dice)) as f64 / sides.pow(dice) as f64).collect();
-        assert!(both_engines(&format!("{dice}d{sides}kh1-1")).iter().all(|values| is_fair(values, &highest)), "{dice}d{sides}kh1");
+        assert!(
+            both_engines(&format!("{dice}d{sides}-{dice}")).iter().all(|values| is_fair(values, &chances)),
+            "{dice}d{sides}"
+        );
+        let highest: Vec<f64> =
+            (1..=sides).map(|face| (face.pow(dice) - (face - 1).pow(dice)) as f64 / sides.pow(dice) as f64).collect();
+        assert!(
+            both_engines(&format!("{dice}d{sides}kh1-1")).iter().all(|values| is_fair(values, &highest)),
+            "{dice}d{sides}kh1"
+        );
     }
 }
 
@@ -83,7 +108,8 @@ fn dice_cut_from_one_word_have_the_joint_law_of_separate_dice() {
 fn a_seed_gives_the_rolls_that_the_manual_defines() {
     for line in include_str!("corpus/seeded.txt").lines().skip(1) {
         let [formula, seed, expected] = line.split(" | ").collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let (program, [mut a, mut b]) = (Program::compile(formula).unwrap(), [(); 2].map(|()| Vm::seeded(seed.parse().unwrap())));
+        let (program, [mut a, mut b]) =
+            (Program::compile(formula).unwrap(), [(); 2].map(|()| Vm::seeded(seed.parse().unwrap())));
         for expected in expected.split(' ') {
             assert_eq!(program.run(&mut a).unwrap().to_string(), expected, "{line}");
             assert_eq!(program.roll(&mut b).unwrap().value().to_string(), expected, "{line}");

@@ -23,7 +23,18 @@ fn engine(report: &Report) -> Option<Engine> {
 
 #[test]
 fn every_instruction_set_and_number_of_threads_gives_the_same_histogram() {
-    let set = ["1d20+5", "3d6+2d4+1", "4d6kh3", "2d20kh1+7", "8d6!", "10d10>=8", "10d10!!kh5", "100d6", "1d200*1d200", "1d100000/7"];
+    let set = [
+        "1d20+5",
+        "3d6+2d4+1",
+        "4d6kh3",
+        "2d20kh1+7",
+        "8d6!",
+        "10d10>=8",
+        "10d10!!kh5",
+        "100d6",
+        "1d200*1d200",
+        "1d100000/7",
+    ];
     for formula in set.into_iter().chain(include_str!("../../benches/formulas.txt").lines().skip(1)) {
         let program = Program::compile(formula).unwrap();
         let first = program.analysis().threads(1).simulate(70_001, 7).unwrap();
@@ -51,8 +62,12 @@ fn the_corpus_runs_on_every_engine() {
         let needs_vm = formula.contains("diceCount") || formula.contains("{1d6/2");
         assert_eq!(engine(&sampled), Some(if needs_vm { Engine::Vm } else { Engine::Lanes }), "{formula}");
         for outcome in exact.outcomes() {
-            let (expected, found) = (outcome.probability() * ROLLS as f64, sampled.chance_of(outcome.value()) * ROLLS as f64);
-            assert!((found - expected).abs() <= 6.0 * expected.sqrt() + 3.0, "{formula}: {outcome:?} came up {found} times");
+            let (expected, found) =
+                (outcome.probability() * ROLLS as f64, sampled.chance_of(outcome.value()) * ROLLS as f64);
+            assert!(
+                (found - expected).abs() <= 6.0 * expected.sqrt() + 3.0,
+                "{formula}: {outcome:?} came up {found} times"
+            );
         }
         compared += 1;
     }

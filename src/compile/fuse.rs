@@ -6,7 +6,8 @@ use crate::arith::{Binary, Unary};
 use crate::dice::{Die, Member, Operand, Rank, Reducer, Role, Step, Test, Written};
 use crate::limits::Limit;
 use crate::program::fused::{
-    Cost, Count, Fused, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, SMALL, Stored, Straight, Window,
+    Cost, Count, Fold, Fused, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, SMALL, Stored, Straight,
+    Window,
 };
 use crate::program::{Code, Leave, Op, Take};
 use crate::rng::Batching;
@@ -104,13 +105,14 @@ fn method(plan: Stored, cost: Cost, count: Count) -> Option<Method> {
     let kept = plan.rank.zip(dice).map(|((rank, n), dice)| (rank.window(n, dice), dice));
     let explodes_plainly =
         plan.reroll.is_empty() && plan.once.is_empty() && !plan.penetrate && plan.allowance == u64::MAX;
+    let fold = |fold| Method::Fold(fold, Window::default());
     Some(match (cost.rolling, plan.rank, plan.scoring, kept) {
-        (0, None, None, _) => Method::Sum,
-        (0, None, Some([success, ..]), _) if cost.reducer == 1 => Method::Count(success),
-        (0, Some((Rank::KeepHighest, 1)), None, _) => Method::Highest,
-        (0, Some((Rank::KeepLowest, 1)), None, _) => Method::Lowest,
-        (0, _, None, Some((kept, dice))) if dice > 0 && kept == (1..dice) => Method::DropLowest,
-        (0, _, None, Some((kept, dice))) if dice > 0 && kept == (0..dice - 1) => Method::DropHighest,
+        (0, None, None, _) => fold(Fold::Sum),
+        (0, None, Some([success, ..]), _) if cost.reducer == 1 => Method::Fold(Fold::Count, success),
+        (0, Some((Rank::KeepHighest, 1)), None, _) => fold(Fold::Highest),
+        (0, Some((Rank::KeepLowest, 1)), None, _) => fold(Fold::Lowest),
+        (0, _, None, Some((kept, dice))) if dice > 0 && kept == (1..dice) => fold(Fold::DropLowest),
+        (0, _, None, Some((kept, dice))) if dice > 0 && kept == (0..dice - 1) => fold(Fold::DropHighest),
         (_, None, None, _) if explodes_plainly && !plan.compound && dice.is_none_or(|dice| dice <= MOST_STORED) => {
             Method::Exploding(plan.explode)
         }
@@ -205,11 +207,20 @@ fn straight(code: &Code) -> Option<Straight> {
         (Limit::Scratch, crate::program::scratch_bytes(code.height, 2 * most_dice as usize)),
     ];
     needs.into_iter().try_for_each(|(limit, amount)| code.limits.allow(limit, amount)).ok()?;
-    let mut straight =
-        Straight { constant: stack.pop()?.constant, pools: SmallVec::new(), params: vec![0; params as usize], compare };
+    let (constant, params) = (stack.pop()?.constant, vec![0; params as usize]);
+    let mut straight = Straight { constant, pools: Vec::new(), plain: None, params, compare };
+    let pools = || {
+        terms.iter().filter_map(
+            |(term, factor)| if let Term::Pool(kernel) = term { Some(Plain::new(kernel, *factor)) } else { None },
+        )
+    };
+    if let Some(plain) = pools().collect::<Option<SmallVec<[(Plain, i64); 4]>>>() {
+        straight.constant += plain.iter().map(|(_, firsts)| firsts).sum::<i64>();
+        straight.plain = Some(plain.into_iter().map(|(pool, _)| pool).collect());
+    }
     for (term, factor) in terms {
         match term {
-            Term::Pool(kernel) => straight.pools.push((kernel, factor)),
+            Term::Pool(kernel) => straight.pools.extend(straight.plain.is_none().then_some((kernel, factor))),
             Term::Param(slot) => straight.params[slot as usize] += factor,
         }
     }

@@ -195,9 +195,9 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Runs `look` with the names that are visible in a definition at `place`.
-    pub fn inside<T>(&mut self, place: Place, look: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn inside<T>(&mut self, definition: &Statement<'a>, place: Place, look: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.names.place, self.names.frame, self.statement);
-        (self.names.place, self.names.frame) = (place, self.names.locals.len());
+        (self.names.place, self.names.frame, self.statement) = (place, self.names.locals.len(), definition.span);
         let found = look(self);
         self.names.locals.truncate(self.names.frame);
         (self.names.place, self.names.frame, self.statement) = outer;
@@ -206,8 +206,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// Compiles a definition's body, with `arguments` as the bindings of its arguments.
     pub fn expand(&mut self, definition: &'a Statement<'a>, place: Place, arguments: &[usize]) -> Compiled<Info> {
-        self.inside(place, |this| {
-            this.statement = definition.span;
+        self.inside(definition, place, |this| {
             let names = definition.arguments.unwrap_or(&[]).iter().map(|name| name.key);
             this.names.locals.extend(names.zip(arguments.iter().copied()));
             this.term(definition.body)

@@ -106,7 +106,9 @@ impl<'a> Emitter<'a, '_> {
                 Meaning::Definition(definition, place)
                     if arguments.is_empty() && definition.arguments.is_some_and(<[_]>::is_empty) =>
                 {
-                    self.nested(expr.span, |this| this.inside(place, |this| this.plain_die(definition.body, false)))
+                    self.nested(expr.span, |this| {
+                        this.inside(definition, place, |this| this.plain_die(definition.body, false))
+                    })
                 }
                 Meaning::Value(_) if outermost => {
                     let typed = self.quote(name.span);

@@ -45,8 +45,16 @@ fn slots_of(visit: impl FnOnce(&mut dyn FnMut(u32))) -> Vec<u32> {
 #[test]
 fn ranks_keep_a_window() {
     use Rank::*;
-    let cases = [(KeepHighest, 2, 3..5), (KeepLowest, 2, 0..2), (KeepMiddle, 3, 1..4), (KeepMiddle, 2, 2..4), (DropHighest, 2, 0..3), (DropLowest, 2, 2..5)];
-    let edges = [(KeepHighest, 9, 0..5), (DropLowest, 9, 5..5), (Nth, 2, 3..4), (Nth, 5, 0..1), (Nth, 6, 0..0), (Nth, 0, 0..0)];
+    let cases = [
+        (KeepHighest, 2, 3..5),
+        (KeepLowest, 2, 0..2),
+        (KeepMiddle, 3, 1..4),
+        (KeepMiddle, 2, 2..4),
+        (DropHighest, 2, 0..3),
+        (DropLowest, 2, 2..5),
+    ];
+    let edges =
+        [(KeepHighest, 9, 0..5), (DropLowest, 9, 5..5), (Nth, 2, 3..4), (Nth, 5, 0..1), (Nth, 6, 0..0), (Nth, 0, 0..0)];
     for (rank, n, window) in cases.into_iter().chain(edges) {
         assert_eq!(rank.window(n, 5), window, "{rank:?} {n}");
     }
@@ -55,9 +63,19 @@ fn ranks_keep_a_window() {
 
 #[test]
 fn a_member_s_intervals_are_the_whole_numbers_that_it_matches() {
-    let bounds = [Scalar::int(2), Scalar::ratio(5, 2).unwrap(), Scalar::int(i64::MAX), Scalar::int(i64::MIN), Scalar::float(1e30).unwrap(), Scalar::float(-1e30).unwrap()];
+    let bounds = [
+        Scalar::int(2),
+        Scalar::ratio(5, 2).unwrap(),
+        Scalar::int(i64::MAX),
+        Scalar::int(i64::MIN),
+        Scalar::float(1e30).unwrap(),
+        Scalar::float(-1e30).unwrap(),
+    ];
     let members = bounds.into_iter().map(Operand::Fixed).flat_map(|bound| {
-        [Lt, Le, Gt, Ge, Eq, Ne].map(|relation| Member::Is(relation, bound)).into_iter().chain([Member::Between(Operand::Slot(1), bound), Member::Between(bound, Operand::Slot(3))])
+        [Lt, Le, Gt, Ge, Eq, Ne]
+            .map(|relation| Member::Is(relation, bound))
+            .into_iter()
+            .chain([Member::Between(Operand::Slot(1), bound), Member::Between(bound, Operand::Slot(3))])
     });
     for member in members {
         for value in (-1..6).chain([i64::MIN, i64::MAX]) {
@@ -75,7 +93,10 @@ fn a_test_is_any_of_its_members() {
     test.sort();
     assert_eq!(test, any_of(&[(Eq, 1), (Gt, 5)]));
     assert_eq!([1, 5, 6].map(|value| test.matches(Scalar::int(value), &Written)), [true, false, true]);
-    assert_eq!([&test, &is(Ne, 1), &is(Eq, 3), &Test::default()].map(|test| test.as_interval(&Written)), [None, None, Some((3, 3)), Some((1, 0))]);
+    assert_eq!(
+        [&test, &is(Ne, 1), &is(Eq, 3), &Test::default()].map(|test| test.as_interval(&Written)),
+        [None, None, Some((3, 3)), Some((1, 0))]
+    );
     assert!(Test::any().matches(Scalar::ZERO, &Written) && Test::default().is_empty() && !test.is_empty());
     test.push(Member::Between(Operand::Slot(7), Operand::Slot(8)));
     assert_eq!(test.operands().filter_map(Operand::slot).collect::<Vec<_>>(), [7, 8]);
@@ -84,7 +105,10 @@ fn a_test_is_any_of_its_members() {
 #[test]
 fn a_test_is_foregone_if_every_value_or_none_passes() {
     let judge = |test: Test| is_foregone(test.members(), &[(1, 2), (5, 6)], &Written);
-    assert_eq!([is(Le, 6), is(Le, 5), is(Eq, 3), is(Eq, 6), is(Gt, 6), any_of(&[(Gt, 4), (Lt, 3)])].map(judge), [Some(true), None, Some(false), None, Some(false), Some(true)]);
+    assert_eq!(
+        [is(Le, 6), is(Le, 5), is(Eq, 3), is(Eq, 6), is(Gt, 6), any_of(&[(Gt, 4), (Lt, 3)])].map(judge),
+        [Some(true), None, Some(false), None, Some(false), Some(true)]
+    );
 }
 
 #[test]
@@ -93,20 +117,28 @@ fn listed_faces_keep_their_order_and_repeats() {
     let faces = die.faces(&Written);
     assert_eq!((0..faces.sides()).map(|index| faces.number(index)).collect::<Vec<_>>(), [5, -1, 0, 1, 1, 2, 0]);
     assert_eq!([5, 1, 2, 3].map(|number| faces.find(number)), [Some(0), Some(3), Some(5), None]);
-    assert_eq!((faces.distinct().collect::<Vec<_>>(), die.lowest(), die.highest()), (vec![(-1, 2), (5, 5)], Operand::int(-1), Operand::int(5)));
+    assert_eq!(
+        (faces.distinct().collect::<Vec<_>>(), die.lowest(), die.highest()),
+        (vec![(-1, 2), (5, 5)], Operand::int(-1), Operand::int(5))
+    );
 
     let list = FaceList::new(vec![(3, 3), (1, 1)], true);
     assert_eq!((list.run_count(), Faces::Listed(&list).face(1), faces.face(0)), (2, Scalar::text(1), Scalar::int(5)));
     assert!(Die::Listed(list.into()).is_text() && !die.is_text());
 
     let computed = Die::Range { first: 1, sides: Operand::Slot(8) };
-    assert_eq!((computed.highest(), computed.faces(&Numbered).bounds(), computed.faces(&Numbered).number(2)), (Operand::Slot(8), (1, 8), 3));
+    assert_eq!(
+        (computed.highest(), computed.faces(&Numbered).bounds(), computed.faces(&Numbered).number(2)),
+        (Operand::Slot(8), (1, 8), 3)
+    );
     assert_eq!(Faces::Range { first: -1, sides: 3 }.bounds(), (-1, 1));
 }
 
 #[test]
 fn a_step_must_be_able_to_end() {
-    let check = |die: Die, reroll: &[(Compare, i64)], explosion| Rolling { reroll: any_of(reroll), explosion, ..Rolling::new(die) }.check_ends(&Written, &mut 0);
+    let check = |die: Die, reroll: &[(Compare, i64)], explosion| {
+        Rolling { reroll: any_of(reroll), explosion, ..Rolling::new(die) }.check_ends(&Written, &mut 0)
+    };
     assert_eq!(check(d(8), &[(Ge, 4), (Lt, 4)], None), Err(Fault::EndlessReroll));
     assert_eq!(check(d(8), &[(Gt, 4), (Lt, 4)], None), Ok(()));
     assert_eq!(check(d(2), &[(Eq, 1)], exploding(is(Eq, 2), None)), Err(Fault::EndlessExplosion));
@@ -128,9 +160,15 @@ fn unique_needs_enough_faces_that_stand() {
 #[test]
 fn ro_is_spent_only_on_a_face_that_nothing_else_rejects() {
     let mut rolling = Rolling { reroll: is(Eq, 1), ..Rolling::new(d(6)) };
-    rolling.absorb(Rolling { once: is(Le, 2), unique: true, explosion: exploding(Test::is(Eq, Operand::Slot(6)), Some(Operand::Slot(2))), ..Rolling::new(d(6)) });
+    rolling.absorb(Rolling {
+        once: is(Le, 2),
+        unique: true,
+        explosion: exploding(Test::is(Eq, Operand::Slot(6)), Some(Operand::Slot(2))),
+        ..Rolling::new(d(6))
+    });
     let mut once_left = true;
-    let rejected = [(1, false), (2, true), (5, false), (2, false), (2, false)].map(|(face, repeated)| rolling.rejects(Scalar::int(face), repeated, &mut once_left, &Written));
+    let rejected = [(1, false), (2, true), (5, false), (2, false), (2, false)]
+        .map(|(face, repeated)| rolling.rejects(Scalar::int(face), repeated, &mut once_left, &Written));
     assert_eq!((rejected, rolling.unique), ([true, true, false, true, false], true));
 
     let explosion = rolling.explosion.clone().unwrap();
@@ -145,10 +183,18 @@ fn a_pool_is_checked_before_its_first_die() {
     let open = |sides: u32, rolling: Rolling| {
         let die = Die::Range { first: 1, sides: Operand::Slot(sides) };
         let steps = [Step::Rolling(Box::new(Rolling { die: die.clone(), ..rolling }))];
-        Pool { count: Operand::Slot(3), die, unchecked: 0..1 }.open(&steps, &Numbered, &mut 0).map(|(faces, count)| (faces.sides(), count))
+        Pool { count: Operand::Slot(3), die, unchecked: 0..1 }
+            .open(&steps, &Numbered, &mut 0)
+            .map(|(faces, count)| (faces.sides(), count))
     };
-    let (unique, explodes) = (Rolling { unique: true, ..Rolling::new(d(1)) }, Rolling { explosion: exploding(is(Eq, 1), None), ..Rolling::new(d(1)) });
-    assert_eq!([open(3, unique.clone()), open(2, unique), open(1, explodes.clone()), open(0, explodes)], [Ok((3, 3)), Err(Fault::TooFewFaces), Err(Fault::EndlessExplosion), Ok((0, 0))]);
+    let (unique, explodes) = (
+        Rolling { unique: true, ..Rolling::new(d(1)) },
+        Rolling { explosion: exploding(is(Eq, 1), None), ..Rolling::new(d(1)) },
+    );
+    assert_eq!(
+        [open(3, unique.clone()), open(2, unique), open(1, explodes.clone()), open(0, explodes)],
+        [Ok((3, 3)), Err(Fault::TooFewFaces), Err(Fault::EndlessExplosion), Ok((0, 0))]
+    );
 }
 
 #[test]
@@ -167,17 +213,34 @@ fn roles_admit_their_numbers() {
 #[test]
 fn changes_are_functions_of_one_die() {
     let map = Change::Map(vec![(is(Eq, 1), Operand::int(0)), (any_of(&[(Le, 2), (Eq, 9)]), Operand::Slot(7))]);
-    assert_eq!([1, 2, 3].map(|die| map.apply(Scalar::int(die), &Numbered)), [0, 7, 3].map(|value| Ok(Scalar::int(value))));
+    assert_eq!(
+        [1, 2, 3].map(|die| map.apply(Scalar::int(die), &Numbered)),
+        [0, 7, 3].map(|value| Ok(Scalar::int(value)))
+    );
     let eaches = [Each::Left(Binary::Sub), Each::Right(Binary::Sub), Each::Unary(Unary::Neg)];
-    assert_eq!(eaches.map(|each| each.apply(Scalar::int(5), Scalar::ONE)), [4, -4, -5].map(|value| Ok(Scalar::int(value))));
-    let steps = [Step::Change(map), Step::Filter { test: any_of(&[(Eq, 1), (Eq, 2)]), keep: true }, Step::Rank(Rank::Nth, Operand::Slot(1))];
-    assert_eq!(steps.map(|step| (step.cost(), slots_of(|mut visit| step.visit_slots(&mut visit)))), [(3, vec![7]), (2, vec![]), (1, vec![1])]);
+    assert_eq!(
+        eaches.map(|each| each.apply(Scalar::int(5), Scalar::ONE)),
+        [4, -4, -5].map(|value| Ok(Scalar::int(value)))
+    );
+    let steps = [
+        Step::Change(map),
+        Step::Filter { test: any_of(&[(Eq, 1), (Eq, 2)]), keep: true },
+        Step::Rank(Rank::Nth, Operand::Slot(1)),
+    ];
+    assert_eq!(
+        steps.map(|step| (step.cost(), slots_of(|mut visit| step.visit_slots(&mut visit)))),
+        [(3, vec![7]), (2, vec![]), (1, vec![1])]
+    );
     assert_eq!(Color::ALL.map(Color::name)[2], "green");
 }
 
 #[test]
 fn reducers_give_a_pool_its_value() {
-    let scoring = Scoring { success: [is(Ge, 3), is(Ne, 4)].into_iter().collect(), double: Test::is(Eq, Operand::Slot(7)), failure: is(Eq, 1) };
+    let scoring = Scoring {
+        success: [is(Ge, 3), is(Ne, 4)].into_iter().collect(),
+        double: Test::is(Eq, Operand::Slot(7)),
+        failure: is(Eq, 1),
+    };
     assert_eq!((scoring.bounds(), Scoring::default().bounds()), ((-1, 2), (0, 1)));
     let dice = [1, 2, 2, 3, 4, 7, 7, 8].map(Scalar::int);
     let cases = [
@@ -196,7 +259,11 @@ fn reducers_give_a_pool_its_value() {
     for (reducer, value, cost, slots) in cases {
         assert_eq!(reducer.apply(&dice, &Numbered, 0).map(Scalar::words), Ok(value), "{reducer:?}");
         assert_eq!(reducer.apply::<Scalar>(&[], &Numbered, 0), Ok(Scalar::ZERO), "{reducer:?}");
-        assert_eq!((reducer.cost(), slots_of(|mut visit| reducer.visit_slots(&mut visit))), (cost, slots), "{reducer:?}");
+        assert_eq!(
+            (reducer.cost(), slots_of(|mut visit| reducer.visit_slots(&mut visit))),
+            (cost, slots),
+            "{reducer:?}"
+        );
     }
     assert_eq!(sum(&[i64::MAX, 1, -2].map(Scalar::int)), Ok(Scalar::int(i64::MAX - 1)));
     assert_eq!(sum(&[i64::MAX, 1].map(Scalar::int)), Err(Fault::Overflow));

@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::budget::{Budget, DIE, Found};
-use super::dist::{Dist, Merge};
+use super::budget::{Budget, DIE, Found, Refusal};
+use super::dist::{Dist, Failure, Merge};
 use super::numbers::Values;
 use super::pool::Cell;
 use super::walk::{sum_of_end, walk};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Reducer, Slots};
+use crate::error::Fault;
 
 /// What a fold remembers of the dice so far: a count, a value and another count, as the reducer has use for.
 type Memory = (u32, Option<Scalar>, u32);
@@ -51,7 +52,7 @@ pub(super) struct Reduction<'a, S> {
 
 impl<S: Slots> Reduction<'_, S> {
     /// The value of a cell whose dice are all known.
-    pub fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, (crate::error::Fault, usize)> {
+    pub fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, Failure> {
         let value = self.reducer.apply(&cell.known, self.slots, self.texts);
         value
             .and_then(|value| if cell.value == Scalar::ZERO { Ok(value) } else { Binary::Add.apply(cell.value, value) })
@@ -66,6 +67,9 @@ impl<S: Slots> Reduction<'_, S> {
         let rest = std::mem::replace(&mut cell.value, Scalar::ZERO);
         let faces: usize = cell.groups.iter().flat_map(|group| &group.brood.kinds).map(|kind| kind.items.len()).sum();
         self.budget.spend(faces, 10 * self.reducer.cost())?;
+        let dice =
+            cell.groups.iter().flat_map(|group| &group.brood.kinds).flat_map(|kind| &kind.items).map(|(die, _)| die);
+        let only_rises = dice.chain(&cell.known).all(|die| die.as_int().is_some_and(|die| die >= 0));
         let values = match self.reducer {
             Reducer::Sum => self.added(cell, |die| die)?,
             Reducer::Ranked(rank, n) => self.added(cell.keep(*rank, n.whole(self.slots)), |die| die)?,
@@ -74,6 +78,10 @@ impl<S: Slots> Reduction<'_, S> {
             Reducer::Join => rolled(cell, self.budget)?.map(self.budget, |cell| self.of_known(&cell))?,
             _ => self.folded(cell)?,
         };
+        // A partial sum can overflow where the whole would not, and only the vm adds the dice in its own order.
+        if !only_rises && values.lost.failure == Some((Fault::Overflow, self.pc)) {
+            return Err(Refusal::NoMethod);
+        }
         if rest == Scalar::ZERO {
             Ok(values)
         } else {
@@ -81,7 +89,7 @@ impl<S: Slots> Reduction<'_, S> {
         }
     }
 
-    fn plus_times(&self, sum: Scalar, value: Scalar, count: usize) -> Result<Scalar, (crate::error::Fault, usize)> {
+    fn plus_times(&self, sum: Scalar, value: Scalar, count: usize) -> Result<Scalar, Failure> {
         Binary::Mul
             .apply(value, Scalar::int(count as i64))
             .and_then(|part| Binary::Add.apply(sum, part))

@@ -69,16 +69,64 @@ fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], r
 
 /// How many 16-bit words there are.
 const WORD: u32 = 1 << 16;
-const MOST_PER_WORD: u32 = 4;
+const MOST_PER_WORD: usize = 4;
 
-/// How many of `dice` dice to cut from each word. More dice need fewer words but have more of them rejected.
-fn per_word(sides: u32, dice: u64) -> u32 {
-    let cost = |size: u32| {
-        let results = sides.checked_pow(size).filter(|&results| results <= WORD)?;
-        // A vector with a rejected word costs a mispredicted branch, which is worth about five vectors.
-        Some((dice.div_ceil(size.into()) * u64::from(WORD + 5 * 32 * (WORD % results)), size))
-    };
-    (1..=MOST_PER_WORD).filter_map(cost).min().map_or(1, |(_, size)| size)
+/// What a word costs for each number of dice cut from it. More dice need fewer words but have more of them rejected.
+#[derive(Clone, Copy, Default)]
+struct Prices {
+    sides: u32,
+    by_size: [u64; MOST_PER_WORD],
+}
+
+impl Prices {
+    fn new(sides: u32) -> Self {
+        // A vector with a rejected word costs a mispredicted branch, which is worth about four vectors.
+        let price = |results: u32| u64::from(WORD + 4 * 32 * (WORD % results));
+        let results = |place: usize| sides.checked_pow(place as u32 + 1).filter(|&results| results <= WORD);
+        Self { sides, by_size: std::array::from_fn(|place| results(place).map_or(u32::MAX.into(), price)) }
+    }
+
+    /// How many of so many dice to cut from each word.
+    #[inline]
+    fn best(&self, dice: u64) -> u32 {
+        let costs: [u64; MOST_PER_WORD] =
+            std::array::from_fn(|place| dice.min(60).div_ceil(place as u64 + 1) * self.by_size[place]);
+        (1..).zip(costs).min_by_key(|&(_, cost)| cost).map_or(1, |(size, _)| size)
+    }
+}
+
+/// The lanes that one turn of a cutting loop takes.
+const STRIDE: usize = 256;
+
+/// Folds `N` faces from each word into two columns, and tells whether the second is then anywhere not zero.
+/// With `PAIR` false the second is not touched.
+#[inline(always)]
+fn cut<T: Lane, const N: u32, const PAIR: bool>(
+    (first, second): (&mut [T; LANES], &mut [T; LANES]),
+    words: &[u16; LANES],
+    (sides, skip): (u16, u16),
+    add: impl Fn(T, T, T) -> (T, T),
+) -> bool {
+    let (all_sides, mut any) = ([sides; STRIDE], T::default());
+    let columns = first.as_chunks_mut::<STRIDE>().0.iter_mut().zip(second.as_chunks_mut::<STRIDE>().0);
+    for ((first, second), words) in columns.zip(words.as_chunks::<STRIDE>().0) {
+        // The compiler finds the 16-bit high multiply only if both factors are loaded in the loop: twice the speed.
+        let all_sides = std::hint::black_box(&all_sides);
+        for lane in 0..STRIDE {
+            let (mut word, mut pair) =
+                (words[lane].wrapping_mul(skip), (first[lane], if PAIR { second[lane] } else { any }));
+            for _ in 0..N {
+                pair =
+                    add(pair.0, pair.1, T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()));
+                word = word.wrapping_mul(sides);
+            }
+            first[lane] = pair.0;
+            if PAIR {
+                (second[lane], any) = (pair.1, any | pair.1);
+            }
+        }
+    }
+    any.is_set()
 }
 
 /// The faces of one die, a column at a time.
@@ -87,11 +135,12 @@ pub(super) struct Dealer {
     /// The sides that the words are fair for, and how many more faces each holds.
     sides: u32,
     left: u32,
+    prices: [Prices; 11],
 }
 
 impl Dealer {
     pub fn new() -> Self {
-        Self { words: Block::boxed(), sides: 0, left: 0 }
+        Self { words: Block::boxed(), sides: 0, left: 0, prices: Default::default() }
     }
 
     /// Forgets the faces in hand, so that a batch depends on its generators alone.
@@ -102,53 +151,41 @@ impl Dealer {
     /// Makes sure that there are faces in hand. About `wanted` will be asked for.
     fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, streams: &mut Streams, sides: u32, wanted: u64) {
         if self.left == 0 || self.sides != sides {
-            (self.sides, self.left) = (sides, per_word(sides, wanted));
+            let prices = &mut self.prices[sides as usize % 11];
+            if prices.sides != sides {
+                *prices = Prices::new(sides);
+            }
+            (self.sides, self.left) = (sides, prices.best(wanted));
             streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
             shelf.count_passes(3);
         }
     }
 
-    /// Folds up to `dice` faces of consecutive numbers into `column`, and tells how many. `add` is given each index.
+    /// Folds up to `dice` faces into a column, or a `PAIR` of them. `add` is given the two lanes and a face's index.
+    /// It tells how many faces it took, and whether the second column is anywhere not zero.
     #[inline]
-    pub fn fold<T: Lane>(
+    pub fn fold<T: Lane, const PAIR: bool>(
         &mut self,
-        shelf: &Shelf<T>,
-        streams: &mut Streams,
-        sides: u32,
-        dice: u64,
-        column: &mut Column<'_, T>,
-        add: impl Fn(T, T) -> T,
-    ) -> u64 {
-        #[inline(always)]
-        fn pass<T: Lane, const N: u32>(
-            column: &mut [T; LANES],
-            words: &[u16; LANES],
-            sides: u16,
-            skip: u16,
-            add: impl Fn(T, T) -> T,
-        ) {
-            for (lane, &word) in column.iter_mut().zip(words) {
-                let mut word = word.wrapping_mul(skip);
-                for _ in 0..N {
-                    *lane = add(*lane, T::of(((u32::from(word) * u32::from(sides)) >> 16) as u16 as i64));
-                    word = word.wrapping_mul(sides);
-                }
-            }
-        }
+        (shelf, streams): (&Shelf<T>, &mut Streams),
+        (sides, dice): (u32, u64),
+        columns: &mut [Column<'_, T>; 2],
+        add: impl Fn(T, T, T) -> (T, T),
+    ) -> (u64, bool) {
         self.prepare(shelf, streams, sides, dice);
         let taken = u64::from(self.left).min(dice) as u32;
         self.left -= taken;
         // The faces are taken from the back of the word, so the word itself need not be rewritten.
-        let (skip, sides) = ((sides as u16).wrapping_pow(self.left), sides as u16);
-        let (column, words) = (column.lanes_mut(), &self.words.0);
+        let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
+        let ([first, second], words) = (columns, &self.words.0);
+        let columns = (first.lanes_mut(), second.lanes_mut());
         shelf.count_passes(taken.into());
-        dispatch!(shelf.level, _ => match taken {
-            1 => pass::<T, 1>(column, words, sides, skip, add),
-            2 => pass::<T, 2>(column, words, sides, skip, add),
-            3 => pass::<T, 3>(column, words, sides, skip, add),
-            _ => pass::<T, MOST_PER_WORD>(column, words, sides, skip, add),
+        let any = dispatch!(shelf.level, _ => match taken {
+            1 => cut::<T, 1, PAIR>(columns, words, factors, add),
+            2 => cut::<T, 2, PAIR>(columns, words, factors, add),
+            3 => cut::<T, 3, PAIR>(columns, words, factors, add),
+            _ => cut::<T, 4, PAIR>(columns, words, factors, add),
         });
-        taken.into()
+        (taken.into(), any)
     }
 
     /// A column of faces. About `wanted` will be asked for.
@@ -168,7 +205,11 @@ impl Dealer {
         };
         self.prepare(shelf, streams, sides, wanted);
         let first = T::of(if let Faces::Range { first, .. } = faces { first } else { 0 });
-        self.fold(shelf, streams, sides, 1, &mut column, move |_, index| index.plus(first));
+        let mut columns = [column, shelf.take()];
+        self.fold::<T, false>((shelf, streams), (sides, 1), &mut columns, move |_, none, index| {
+            (index.plus(first), none)
+        });
+        let [mut column, _] = columns;
         if let Faces::Listed(list) = faces {
             list_faces(shelf, &mut column, faces, list.run_count());
         }

@@ -11,7 +11,7 @@ use crate::stats::Tally;
 
 const TABLE: usize = 1 << 16;
 /// Up to so many places, a table of every pair of them stays in the first-level cache where it is used.
-const MOST_PAIRED: usize = 96;
+const MOST_PAIRED: usize = 128;
 /// Texts are given places in the table while they are this few.
 const MOST_TEXTS: usize = 32;
 

@@ -7,6 +7,7 @@
 mod batch;
 mod column;
 mod deal;
+mod fused;
 mod histogram;
 mod reduce;
 mod roll;

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, OneLane, Ran, Stop};
 use super::column::{Column, Lane};
-use super::deal::word_sides;
+
 use super::rows::Rows;
 use super::values::{Values, Whole, fitting, range};
 use crate::arith::{Binary, Scalar};
@@ -13,11 +13,11 @@ use crate::rng::Batching;
 /// A pool whose dice do not affect each other is rolled so many at a time, which keeps it in the cache.
 const CHUNK: u64 = 32;
 /// How many extra columns a rolling step is taken to need, in choosing how many to cut from a word.
-const EXTRA: u64 = 12;
+pub(super) const EXTRA: u64 = 12;
 
 impl<'s, T: Lane> Batch<'s, T> {
     /// The die's faces, if they are the same in every lane.
-    fn same_faces<'d>(&self, die: &'d Die) -> Option<Faces<'d>> {
+    pub fn same_faces<'d>(&self, die: &'d Die) -> Option<Faces<'d>> {
         let is_same =
             die.computed_sides().is_none_or(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
         is_same.then(|| die.faces(&OneLane(&self.stack, 0)))
@@ -91,6 +91,9 @@ impl<'s, T: Lane> Batch<'s, T> {
         let counts = self.open(pool)?;
         let (most, bounds) = (self.most(&counts), self.face_bounds(&pool.die)?);
         self.hold(most as usize)?;
+        if let Some(total) = matches!(counts, Values::Same(_)).then(|| self.fused(&pool.die, most)).flatten() {
+            return total.map(|total| self.push(total));
+        }
         let first_dice = |this: &mut Self, dice: std::ops::Range<u64>| {
             let mut rows = Rows::default();
             for index in dice {
@@ -105,10 +108,8 @@ impl<'s, T: Lane> Batch<'s, T> {
             return Ok(());
         };
         let start = self.pc;
-        let is_fused = steps == 0 && matches!(counts, Values::Same(_));
-        let mut total = is_fused.then(|| self.fused(&pool.die, most, reducer)).flatten().transpose()?;
-        let (mut size, chunks) = (0, if total.is_some() { 0 } else { most });
-        for first in (0..chunks).step_by(CHUNK as usize) {
+        let (mut total, mut size) = (None, 0);
+        for first in (0..most).step_by(CHUNK as usize) {
             let mut dice = first_dice(self, first..most.min(first + CHUNK))?;
             let mut largest = 0;
             for pc in start + 1..=start + steps {
@@ -124,35 +125,6 @@ impl<'s, T: Lane> Batch<'s, T> {
         self.pc = start + steps + 1;
         self.push(total.unwrap_or(Values::Same(Scalar::ZERO)));
         Ok(())
-    }
-
-    /// Sums or counts plain dice as they are cut from their words, if that can be done.
-    fn fused(&mut self, die: &Die, count: u64, reducer: &Reducer) -> Option<Ran<Values<'s, T>>> {
-        let faces @ Faces::Range { first, .. } = self.same_faces(die)? else { return None };
-        let sides = word_sides(faces).filter(|&sides| sides > 0)?;
-        let test = match reducer {
-            Reducer::Count(scoring) if reducer.cost() == 1 => Some(self.interval(&scoring.success[0], false)?),
-            Reducer::Sum => None,
-            _ => return None,
-        };
-        let each = if test.is_some() { Range::TRUTH } else { range(faces.bounds()) };
-        Some(fitting::<T>(each.binary(Binary::Mul, Range::ints(count as i64, count as i64))).and_then(|bounds| {
-            self.charge(count, count)?;
-            let (mut column, mut left) =
-                (self.shelf.filled(T::of(if test.is_some() { 0 } else { first * count as i64 })), count);
-            while left > 0 {
-                left -= match test.map(|(low, high)| T::within((low.saturating_sub(first), high.saturating_sub(first))))
-                {
-                    Some(is_hit) => {
-                        self.dealer.fold(self.shelf, self.streams, sides, left, &mut column, move |hits, index| {
-                            hits.minus(is_hit(index))
-                        })
-                    }
-                    None => self.dealer.fold(self.shelf, self.streams, sides, left, &mut column, T::plus),
-                };
-            }
-            Ok(Values::Whole(Whole { column, bounds }))
-        }))
     }
 
     pub fn rolling(&mut self, rolling: &Rolling, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
@@ -246,25 +218,23 @@ impl<'s, T: Lane> Batch<'s, T> {
             (self.extra_range(rolling, explosion)?.hull(Range::ZERO), T::of(explosion.penetrate.into()));
         let (first, interval) = (range(dice.bounds), self.interval(&explosion.test, false));
         let is_plain = explosion.limit.is_none() && rolling.reroll.is_empty() && rolling.once.is_empty();
-        let mut longest = 0;
+        let (plain, mut longest) = (self.word_die(&rolling.die).zip(interval).filter(|_| is_plain), 0);
         for row in &mut dice.columns {
+            if let Some((die, interval)) = plain {
+                longest = longest.max(self.compound_plainly(die, explosion, interval, row)? as i64);
+                continue;
+            }
             let (mut exploding, mut rolls) = (self.matching(&explosion.test, row, false)?, 0);
             let mut goes_on = self.allow(explosion, rolls, &mut exploding);
             while goes_on {
                 rolls += 1;
                 let faces = self.extra_roll(rolling, cost, &exploding)?;
                 let add = move |die: T, exploding: T, face: T| die.plus(face.minus(less) & exploding);
-                goes_on = match interval.map(T::within) {
-                    Some(explodes) => row.update_with(&mut exploding, [&faces], move |die, was, [face]| {
-                        (add(die, was, face), was & explodes(face))
-                    }),
-                    None => {
-                        let again = self.matching(&explosion.test, &faces, false)?;
-                        row.update_with(&mut exploding, [&faces, &again], move |die, was, [face, again]| {
-                            (add(die, was, face), was & again)
-                        })
-                    }
-                } && (is_plain || self.allow(explosion, rolls, &mut exploding));
+                let again = self.matching(&explosion.test, &faces, false)?;
+                row.update_with(&mut exploding, [&faces, &again], move |die, was, [face, again]| {
+                    (add(die, was, face), was & again)
+                });
+                goes_on = self.allow(explosion, rolls, &mut exploding);
             }
             longest = longest.max(rolls as i64);
         }

@@ -3,8 +3,6 @@
 //! Every fused form may give up before it has changed anything, and the plain code then runs from the same state.
 //! So a fused form handles only the common case, and has no error of its own.
 
-use smallvec::SmallVec;
-
 use super::Op;
 use crate::arith::Compare;
 use crate::dice::{Interval, Member, Operand, Rank};
@@ -32,7 +30,9 @@ pub(crate) struct Fused {
 pub(crate) struct Straight {
     pub constant: i64,
     /// Each kernel's slots are parameters.
-    pub pools: SmallVec<[(Kernel, i64); 2]>,
+    pub pools: Vec<(Kernel, i64)>,
+    /// In their place, the same pools if none can give up. What their first faces add is then in `constant`.
+    pub plain: Option<Box<[Plain]>>,
     /// The factor of each parameter.
     pub params: Vec<i64>,
     /// If the result is a comparison, how the sum compares with 0.
@@ -100,14 +100,10 @@ impl Window {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Method {
-    Sum,
-    Count(Window),
+    /// The window is that of a count.
+    Fold(Fold, Window),
     /// A count against a slot.
     CountComputed(Box<Member>),
-    Highest,
-    Lowest,
-    DropHighest,
-    DropLowest,
     /// The sum of dice that explode without limit.
     Exploding(Window),
     Stored(Box<Stored>),
@@ -125,4 +121,86 @@ pub(crate) struct Stored {
     pub rank: Option<(Rank, i64)>,
     /// Success, double and failure.
     pub scoring: Option<[Window; 3]>,
+}
+
+/// A reduction that needs two running numbers at most, and no dice stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fold {
+    Sum,
+    Count,
+    Highest,
+    Lowest,
+    DropHighest,
+    DropLowest,
+}
+
+impl Fold {
+    pub const ALL: [Self; 6] =
+        [Self::Sum, Self::Count, Self::Highest, Self::Lowest, Self::DropHighest, Self::DropLowest];
+
+    /// A sum and an extreme before any die, and how each index changes them.
+    #[inline(always)]
+    pub fn rule(self, window: Window) -> ((u64, u64), impl Fn((u64, u64), u64) -> (u64, u64)) {
+        let is_low = matches!(self, Self::Lowest | Self::DropLowest);
+        let add = move |(sum, end): (u64, u64), index: u64| {
+            (
+                sum + if self == Self::Count { window.holds(index).into() } else { index },
+                if is_low { end.min(index) } else { end.max(index) },
+            )
+        };
+        ((0, if is_low { u64::MAX } else { 0 }), add)
+    }
+
+    /// The result, less what the first face adds, after at least one die.
+    #[inline(always)]
+    pub fn finish(self, (sum, end): (u64, u64)) -> u64 {
+        match self {
+            Self::Sum | Self::Count => sum,
+            Self::Highest | Self::Lowest => end,
+            Self::DropHighest | Self::DropLowest => sum - end,
+        }
+    }
+
+    #[inline(always)]
+    pub fn kept(self, dice: u32) -> u32 {
+        match self {
+            Self::Sum | Self::Count => dice,
+            Self::Highest | Self::Lowest => dice.min(1),
+            Self::DropHighest | Self::DropLowest => dice.saturating_sub(1),
+        }
+    }
+
+    /// How many faces are summed in the result.
+    #[inline(always)]
+    pub fn faces(self, dice: u32) -> u32 {
+        if self == Self::Count { 0 } else { self.kept(dice) }
+    }
+}
+
+/// A [`Fold`] of a written number of dice, at least one.
+#[derive(Clone, Debug)]
+pub(crate) struct Plain {
+    pub batching: Batching,
+    pub window: Window,
+    pub factor: i64,
+    pub dice: u32,
+    /// The fold times [`SIZES`](Self::SIZES), plus the number of dice if that is below it and they share a word.
+    pub method: u32,
+}
+
+impl Plain {
+    pub const SIZES: u32 = 5;
+
+    /// The pool, and what its first faces add.
+    pub fn new(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
+        let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) = (&kernel.method, kernel.count) else {
+            return None;
+        };
+        let method =
+            fold as u32 * Self::SIZES + if dice < Self::SIZES && dice <= kernel.batching.size { dice } else { 0 };
+        Some((
+            Self { batching: kernel.batching, window, factor, dice, method },
+            factor * kernel.first * i64::from(fold.faces(dice)),
+        ))
+    }
 }

@@ -79,6 +79,7 @@ impl Range {
         Self::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d), whole)
     }
 
+    #[inline]
     pub fn binary(self, op: Binary, right: Self) -> Self {
         let whole = self.whole && right.whole;
         match op {
@@ -90,6 +91,8 @@ impl Range {
             }
             Binary::Add => Self::new(self.low + right.low, self.high + right.high, whole),
             Binary::Sub => Self::new(self.low - right.high, self.high - right.low, whole),
+            // A plain multiplication is several times as fast as one that saturates.
+            Binary::Mul if (self.size() | right.size()) >> 63 == 0 => self.corners(right, whole, |a, b| a * b),
             Binary::Mul => self.corners(right, whole, i128::saturating_mul),
             Binary::Div | Binary::FloorDiv => self.quotient(right, op == Binary::FloorDiv),
             Binary::Mod => {

@@ -342,7 +342,11 @@ impl<'a, 'r> Parser<'a, 'r> {
                 '\\' => match characters.next() {
                     Some(escaped) if matches!(fold(escaped), '"' | '\\') => text.push(escaped),
                     _ => {
-                        return Err(Error::syntax(span, "unknown escape in this text", r#"only \" and \\ are escapes"#));
+                        return Err(Error::syntax(
+                            span,
+                            "unknown escape in this text",
+                            r#"only \" and \\ are escapes"#,
+                        ));
                     }
                 },
                 _ => text.push(character),

@@ -196,7 +196,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     fn report(&mut self, pc: usize) -> Done {
-        let Some(&top) = self.stack.last() else { return Ok(()) };
+        let top = self.stack.last().copied().unwrap_or(Cell::new(Scalar::ZERO));
         let cost = self.observer.ran(pc, top, &self.dice[self.dice.len() - top.dice as usize..]);
         self.charge(cost)
     }

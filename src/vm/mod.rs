@@ -146,6 +146,13 @@ impl Program {
             let success = straight.compare.map(|_| total != 0);
             return Ok(Value { scalar: Scalar::int(total), texts: &[], success });
         }
+        // Taken apart and put together again, so that the result above need not pass through memory.
+        let Value { scalar, texts, success } = self.interpret_last(vm, params)?;
+        Ok(Value { scalar, texts, success })
+    }
+
+    #[inline(never)]
+    fn interpret_last(&self, vm: &mut Vm, params: &[i64]) -> Result<Value<'_>, Error> {
         self.interpret(vm, params)?;
         Ok(results::value(&self.code, &vm.scratch, self.code.statements.len() - 1))
     }

@@ -1,9 +1,9 @@
-//! Runs fused code. Everything here works on a copy of the generator, so that giving up leaves no trace.
+//! Runs fused code. What gives up puts the generator back as it was, and so leaves no trace.
 
 use crate::arith::Scalar;
 use crate::dice::Slots;
 use crate::program::fused::{
-    Count, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, SMALL, Stored, Straight, Window,
+    Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, SMALL, Stored, Straight, Window,
 };
 use crate::rng::Generator;
 
@@ -27,6 +27,8 @@ impl Slots for Params<'_> {
     }
 }
 
+/// The value of a program that is one sum, unless it gives up.
+#[inline]
 pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
     if params.len() != program.params.len() {
         return None;
@@ -35,16 +37,45 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
     for (&param, &factor) in params.iter().zip(&program.params) {
         total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
     }
-    let (mut copy, params) = (generator.clone(), Params(params));
-    for (kernel, factor) in &program.pools {
-        let dice = match kernel.count {
-            Count::Fixed(dice) => dice,
-            Count::Slot(_) => Some(count(kernel, &params)).filter(|&dice| dice <= MOST_COMPUTED.into())? as u32,
-        };
-        total += factor * roll(kernel, dice, &mut copy, &params)?.value;
+    match program.plain {
+        Some(ref pools) => {
+            pools.iter().for_each(|pool| total += pool.factor * PLAIN[pool.method as usize](pool, generator))
+        }
+        None => total += pools_or_give_up(program, generator, params)?,
     }
-    *generator = copy;
     Some(program.compare.map_or(total, |relation| relation.accepts(total.cmp(&0)).into()))
+}
+
+/// A function for each [`Fold`] and for each small number of dice, whose loop is then unrolled. 0 is any number.
+static PLAIN: [fn(&Plain, &mut Generator) -> i64; 6 * Plain::SIZES as usize] = {
+    macro_rules! table {
+        ($($fold:literal)*) => { [$(plain::<$fold, 0>, plain::<$fold, 1>, plain::<$fold, 2>, plain::<$fold, 3>, plain::<$fold, 4>),*] };
+    }
+    table!(0 1 2 3 4 5)
+};
+
+fn plain<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Generator) -> i64 {
+    let (start, add) = Fold::ALL[FOLD].rule(pool.window);
+    let folded = if DICE == 0 {
+        pool.batching.fold(generator, pool.dice, start, add)
+    } else {
+        pool.batching.batch(generator, DICE, start, add)
+    };
+    Fold::ALL[FOLD].finish(folded) as i64
+}
+
+#[inline(never)]
+fn pools_or_give_up(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
+    let (saved, params) = (generator.clone(), Params(params));
+    let total = program.pools.iter().try_fold(0, |total, (kernel, factor)| {
+        let dice = Some(count(kernel, &params))
+            .filter(|&dice| matches!(kernel.count, Count::Fixed(_)) || dice <= MOST_COMPUTED.into())?;
+        Some(total + factor * roll(kernel, dice as u32, generator, &params)?.value)
+    });
+    if total.is_none() {
+        *generator = saved;
+    }
+    total
 }
 
 #[inline]
@@ -57,10 +88,12 @@ pub(super) fn count(kernel: &Kernel, slots: &impl Slots) -> u64 {
 
 #[inline]
 pub(super) fn pool(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slots) -> Option<Rolled> {
-    let mut copy = generator.clone();
-    let rolled = roll(kernel, dice, &mut copy, slots)?;
-    *generator = copy;
-    Some(rolled)
+    let saved = generator.clone();
+    let rolled = roll(kernel, dice, generator, slots);
+    if rolled.is_none() {
+        *generator = saved;
+    }
+    rolled
 }
 
 #[inline(always)]
@@ -72,31 +105,29 @@ fn roll(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slot
         dice,
         kept,
     };
-    let mut count = |window: Window| {
-        let value = batching.fold(generator, dice, 0, |hits, index| hits + i64::from(window.holds(index)));
-        Rolled { value, extra: 0, dice, kept: dice }
-    };
+    #[inline(always)]
+    fn fold_dice(fold: Fold, window: Window, kernel: &Kernel, dice: u32, generator: &mut Generator) -> Rolled {
+        let (start, add) = fold.rule(window);
+        let indices = if dice == 0 { 0 } else { fold.finish(kernel.batching.fold(generator, dice, start, add)) };
+        Rolled {
+            value: indices as i64 + kernel.first * i64::from(fold.faces(dice)),
+            extra: 0,
+            dice,
+            kept: fold.kept(dice),
+        }
+    }
     Some(match &kernel.method {
-        Method::Count(window) => count(*window),
+        // Each arm is its own loop.
+        Method::Fold(Fold::Sum, window) => fold_dice(Fold::Sum, *window, kernel, dice, generator),
+        Method::Fold(Fold::Count, window) => fold_dice(Fold::Count, *window, kernel, dice, generator),
+        Method::Fold(Fold::Highest, window) => fold_dice(Fold::Highest, *window, kernel, dice, generator),
+        Method::Fold(Fold::Lowest, window) => fold_dice(Fold::Lowest, *window, kernel, dice, generator),
+        Method::Fold(Fold::DropHighest, window) => fold_dice(Fold::DropHighest, *window, kernel, dice, generator),
+        Method::Fold(Fold::DropLowest, window) => fold_dice(Fold::DropLowest, *window, kernel, dice, generator),
         Method::CountComputed(member) => match member.intervals(slots) {
-            [interval, (1, 0)] => count(Window::new(interval, kernel.first)),
+            [interval, (1, 0)] => fold_dice(Fold::Count, Window::new(interval, kernel.first), kernel, dice, generator),
             _ => return None,
         },
-        Method::Sum => sum_of(batching.fold(generator, dice, 0, |sum, index| sum + index), dice),
-        Method::Highest => sum_of(batching.fold(generator, dice, 0, u64::max), dice.min(1)),
-        Method::Lowest => {
-            sum_of(batching.fold(generator, dice, u64::MAX * u64::from(dice.min(1)), u64::min), dice.min(1))
-        }
-        Method::DropLowest => {
-            let (sum, lowest) =
-                batching.fold(generator, dice, (0, u64::MAX), |(sum, lowest), index| (sum + index, index.min(lowest)));
-            sum_of(sum - lowest, dice - 1)
-        }
-        Method::DropHighest => {
-            let (sum, highest) =
-                batching.fold(generator, dice, (0, 0), |(sum, highest), index| (sum + index, index.max(highest)));
-            sum_of(sum - highest, dice - 1)
-        }
         Method::Exploding(window) => {
             let add = |(sum, pending): (u64, u32), index: u64| (sum + index, pending + u32::from(window.holds(index)));
             // Which die an extra roll belongs to does not change a sum, so only the number still owed is kept.
@@ -107,12 +138,7 @@ fn roll(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slot
             }
             Rolled { extra, dice: dice + extra, ..sum_of(sum, dice + extra) }
         }
-        Method::Stored(plan) => {
-            let mut copy = generator.clone();
-            let rolled = stored(kernel, plan, dice as usize, &mut copy)?;
-            *generator = copy;
-            rolled
-        }
+        Method::Stored(plan) => stored(kernel, plan, dice as usize, generator)?,
     })
 }
 

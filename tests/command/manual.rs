@@ -5,7 +5,8 @@ use super::dicevm;
 #[test]
 fn console_examples_print_what_they_show() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = std::fs::read_dir(root.join("spec")).unwrap().map(|page| page.unwrap().path()).chain([root.join("README.md")]);
+    let pages =
+        std::fs::read_dir(root.join("spec")).unwrap().map(|page| page.unwrap().path()).chain([root.join("README.md")]);
     let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
     let blocks = text.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());
     let examples: Vec<&str> = blocks.flat_map(|block| block.split("$ dicevm ").skip(1)).collect();

@@ -13,7 +13,13 @@ fn terminal(arguments: &str, no_color: &str) -> PtySession {
 #[test]
 fn the_prompt_rolls_keeps_names_completes_and_recalls() {
     let mut prompt = terminal("chat --bag tests/bags/format-1.bag", "1");
-    let exchanges = [("wisdom = 3d1\r", "[1+1+1] -> 3"), ("wis\t*7\r", "-> 21"), ("\x1b[A+1\r", "-> 22"), ("/od\t 2d6\r", "mean 7.00"), ("stä\t*11\r", "-> 44")];
+    let exchanges = [
+        ("wisdom = 3d1\r", "[1+1+1] -> 3"),
+        ("wis\t*7\r", "-> 21"),
+        ("\x1b[A+1\r", "-> 22"),
+        ("/od\t 2d6\r", "mean 7.00"),
+        ("stä\t*11\r", "-> 44"),
+    ];
     for (keys, answer) in exchanges {
         prompt.exp_string("dice> ").unwrap();
         prompt.send(keys).unwrap();
@@ -28,7 +34,10 @@ fn the_prompt_rolls_keeps_names_completes_and_recalls() {
 #[test]
 fn a_terminal_gets_colour_unless_it_is_refused() {
     let colored = |arguments, no_color| terminal(arguments, no_color).exp_eof().unwrap().contains('\x1b');
-    assert_eq!([colored("4d6kh3", ""), colored("4d6kh3", "1"), colored("4d6kh3 --color never", "")], [true, false, false]);
+    assert_eq!(
+        [colored("4d6kh3", ""), colored("4d6kh3", "1"), colored("4d6kh3 --color never", "")],
+        [true, false, false]
+    );
 }
 
 #[test]

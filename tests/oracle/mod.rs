@@ -9,8 +9,11 @@ use dicevm::chat::Chat;
 use dicevm::{Bag, Compiler, Dialect, Error, Format, Limit, Limits, Program, Report, Script, Style, Term, Vm};
 
 /// Small enough for thousands of programs a second.
-pub const LIMITS: Limits =
-    Limits::new().with(Limit::Instructions, 5000).with(Limit::Draws, 3000).with(Limit::Work, 200_000).with(Limit::Exact, 20_000_000);
+pub const LIMITS: Limits = Limits::new()
+    .with(Limit::Instructions, 5000)
+    .with(Limit::Draws, 3000)
+    .with(Limit::Work, 200_000)
+    .with(Limit::Exact, 20_000_000);
 
 thread_local!(static VM: std::cell::RefCell<Vm> = Vm::seeded(0).into());
 
@@ -62,7 +65,10 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
         assert!(*value == roll.value() || value.to_string().ends_with(" text dice"), "{text}: {value} and {roll}");
         assert_eq!(value.success(), roll.value().success(), "{text}");
         if let (Some(number), (low, high)) = (value.as_f64(), program.bounds()) {
-            assert!(low.is_none_or(|low| low as f64 <= number) && high.is_none_or(|high| number <= high as f64), "{text}: {value} is not in {low:?}..{high:?}");
+            assert!(
+                low.is_none_or(|low| low as f64 <= number) && high.is_none_or(|high| number <= high as f64),
+                "{text}: {value} is not in {low:?}..{high:?}"
+            );
         }
         let shown: usize = roll.bag_values().chain(roll.results()).map(|result| check_term(result.term(), text)).sum();
         assert!(shown >= roll.faces().count(), "{text}: a face is missing from the tree");
@@ -96,17 +102,29 @@ pub fn check_engines(program: &Program, seed: u64) -> bool {
 pub fn check_sample(sampled: &Report, exact: &Report, rolls: u64, surprise: f64) {
     for (sampled, exact) in sampled.results().iter().zip(exact.results()) {
         let check = |what: &dyn std::fmt::Debug, share: f64, chance: f64| {
-            let part = |share: f64, chance: f64| if share > 1e-12 { share * (share / (chance + 1e-18).max(1e-18)).ln() } else { 0.0 };
+            let part = |share: f64, chance: f64| {
+                if share > 1e-12 { share * (share / (chance + 1e-18).max(1e-18)).ln() } else { 0.0 }
+            };
             let divergence = part(share, chance) + part(1.0 - share, 1.0 - chance);
-            assert!(divergence * (rolls as f64) < surprise, "{}: {what:?} has {share} of the rolls and a chance of {chance}", exact.text());
+            assert!(
+                divergence * (rolls as f64) < surprise,
+                "{}: {what:?} has {share} of the rolls and a chance of {chance}",
+                exact.text()
+            );
         };
         check(&"failing", sampled.errors(), exact.errors());
         check(&"success", sampled.success().unwrap_or(0.0), exact.success().unwrap_or(0.0));
         // Floating sums depend on their order in the last digit, so those are not compared one by one.
-        let is_exact = |report: &dicevm::Summary| report.outcomes().all(|outcome| outcome.value().as_ratio().is_some() || outcome.value().as_f64().is_none());
+        let is_exact = |report: &dicevm::Summary| {
+            report.outcomes().all(|outcome| outcome.value().as_ratio().is_some() || outcome.value().as_f64().is_none())
+        };
         if is_exact(sampled) && is_exact(exact) {
-            sampled.outcomes().for_each(|outcome| check(&outcome.value(), outcome.probability(), exact.chance_of(outcome.value())));
-            exact.outcomes().for_each(|outcome| check(&outcome.value(), sampled.chance_of(outcome.value()), outcome.probability()));
+            sampled
+                .outcomes()
+                .for_each(|outcome| check(&outcome.value(), outcome.probability(), exact.chance_of(outcome.value())));
+            exact
+                .outcomes()
+                .for_each(|outcome| check(&outcome.value(), sampled.chance_of(outcome.value()), outcome.probability()));
             let median = exact.quantile(0.5).and_then(|median| median.as_i64()).unwrap_or(0);
             check(&"the lower half", sampled.chance_in(..=median), exact.chance_in(..=median));
         }

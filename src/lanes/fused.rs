@@ -1,0 +1,177 @@
+//! Pools that are reduced as their dice are cut from words, with no row for each die.
+
+use super::batch::{Batch, Ran};
+use super::column::{Column, Lane};
+use super::deal::word_sides;
+use super::roll::EXTRA;
+use super::values::{Values, Whole, fitting};
+use crate::arith::Binary;
+use crate::dice::{Die, Explosion, Faces, Interval, Reducer, Step};
+use crate::program::{Leave, Op, Range};
+
+/// A die of consecutive numbers that is cut from 16-bit words.
+#[derive(Clone, Copy)]
+pub(super) struct WordDie {
+    first: i64,
+    sides: u32,
+}
+
+impl WordDie {
+    /// The mask of the indices whose faces are in an interval.
+    fn within<T: Lane>(self, (low, high): Interval) -> impl Fn(T) -> T + Copy {
+        T::within((low.saturating_sub(self.first), high.saturating_sub(self.first)))
+    }
+
+    fn faces(self) -> Range {
+        Range::ints(self.first, self.first + i64::from(self.sides - 1))
+    }
+}
+
+fn times(each: Range, least: u64, most: u64) -> Range {
+    each.binary(Binary::Mul, Range::ints(least as i64, most as i64))
+}
+
+impl<'s, T: Lane> Batch<'s, T> {
+    pub fn word_die(&self, die: &Die) -> Option<WordDie> {
+        let faces @ Faces::Range { first, .. } = self.same_faces(die)? else { return None };
+        Some(WordDie { first, sides: word_sides(faces).filter(|&sides| sides > 0)? })
+    }
+
+    /// Folds the indices of `count` dice into two columns, and tells whether the second is anywhere not zero.
+    #[inline]
+    fn fold<const PAIR: bool>(
+        &mut self,
+        die: WordDie,
+        mut count: u64,
+        columns: &mut [Column<'s, T>; 2],
+        add: impl Fn(T, T, T) -> (T, T) + Copy,
+    ) -> bool {
+        let mut any = false;
+        while count > 0 {
+            let (taken, now) =
+                self.dealer.fold::<T, PAIR>((self.shelf, self.streams), (die.sides, count), columns, add);
+            (count, any) = (count - taken, now);
+        }
+        any
+    }
+
+    /// The value of the pool whose `Roll` is at `pc`, if it has a fused form. `pc` is then that of its `Reduce`.
+    pub fn fused(&mut self, die: &Die, count: u64) -> Option<Ran<Values<'s, T>>> {
+        let (code, die) = (self.code, self.word_die(die).filter(|_| count > 0)?);
+        let (step, reducer) = match code.ops[self.pc + 1..] {
+            [Op::Reduce(Leave::Value, reducer), ..] => (None, &code.reducers[reducer as usize]),
+            [Op::Step(step), Op::Reduce(Leave::Value, reducer), ..] => {
+                (Some(&code.steps[step as usize]), &code.reducers[reducer as usize])
+            }
+            _ => return None,
+        };
+        let (zero, dice) = (T::of(0), count as usize);
+        let mut columns = [self.shelf.filled(zero), self.shelf.take()];
+        // What each index stands for is added at the end, once for each die that counts.
+        let (counted, range) = match (step, reducer) {
+            (None, Reducer::Sum) => {
+                self.fold::<false>(die, count, &mut columns, |sum, none, index| (sum.plus(index), none));
+                (count, times(die.faces(), count, count))
+            }
+            (None, Reducer::Count(scoring)) if reducer.cost() == 1 => {
+                let is_hit = die.within(self.interval(&scoring.success[0], false)?);
+                self.fold::<false>(die, count, &mut columns, move |hits, none, index| {
+                    (hits.minus(is_hit(index)), none)
+                });
+                (0, times(Range::TRUTH, count, count))
+            }
+            (Some(Step::Rank(rank, n)), Reducer::Sum) | (None, Reducer::Ranked(rank, n)) => {
+                let kept = rank.window(self.same(*n, false)?.words().0.max(0), dice);
+                // With every bit turned over, the lowest index is the highest, so one loop finds either.
+                let is_lowest = Some(kept == (0..1) || kept == (1..dice))
+                    .filter(|&low| low || kept == (dice - 1..dice) || kept == (0..dice - 1))?;
+                let (flip, is_alone) = (T::mask(is_lowest), kept == if is_lowest { 0..1 } else { dice - 1..dice });
+                columns[1].update([], |_, []| T::ABSENT);
+                self.fold::<true>(die, count, &mut columns, move |sum, end, index| {
+                    (sum.plus(index), end.max(flip.pick(!index, index)))
+                });
+                let ([sums, ends], first) = (&mut columns, T::of(die.first.wrapping_mul(kept.len() as i64)));
+                sums.update([ends], move |sum, [end]| {
+                    first.plus(if is_alone { flip.pick(!end, end) } else { sum.minus(flip.pick(!end, end)) })
+                });
+                (0, times(die.faces(), kept.len() as u64, kept.len() as u64))
+            }
+            (Some(Step::Rolling(rolling)), Reducer::Sum) if rolling.reroll.is_empty() && rolling.once.is_empty() => {
+                let explosion =
+                    rolling.explosion.as_ref().filter(|explosion| explosion.limit.is_none() && count < 1 << 14)?;
+                let interval = self.interval(&explosion.test, false)?;
+                match self.exploding_sum(die, count, explosion, interval, &mut columns) {
+                    Ok(range) => (count, range),
+                    Err(stop) => return Some(Err(stop)),
+                }
+            }
+            _ => return None,
+        };
+        self.pc += 1 + usize::from(step.is_some());
+        let [mut column, _] = columns;
+        let first = T::of(die.first.wrapping_mul(counted as i64));
+        if first.is_set() {
+            column.update([], move |sum, []| sum.plus(first));
+        }
+        // A sum that wrapped is never used: the batch is replayed on wider lanes.
+        Some(
+            self.charge(count, 5 * count)
+                .and_then(|()| fitting::<T>(range))
+                .map(|bounds| Values::Whole(Whole { column, bounds })),
+        )
+    }
+
+    /// Which die an extra roll belongs to does not change a sum, so only the number that a lane is owed is kept.
+    fn exploding_sum(
+        &mut self,
+        die: WordDie,
+        count: u64,
+        explosion: &Explosion,
+        interval: Interval,
+        columns: &mut [Column<'s, T>; 2],
+    ) -> Ran<Range> {
+        let (explodes, less) = (die.within(interval), i64::from(explosion.penetrate));
+        columns[1].update([], |_, []| T::of(0));
+        let is_owed = self
+            .fold::<true>(die, count, columns, move |sum, owed, index| (sum.plus(index), owed.minus(explodes(index))));
+        let (mut is_owed, first, mut extra) =
+            (is_owed && (self.active.is_none() || self.restrict(&mut columns[1])), T::of(die.first - less), 0);
+        let pay = move |sum: T, owed: T, index: T| {
+            let is_paid = T::mask(owed.is_set());
+            (sum.plus(index.plus(first) & is_paid), owed.plus(is_paid & !explodes(index)))
+        };
+        while is_owed {
+            let (taken, any) =
+                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), columns, pay);
+            (extra, is_owed) = (extra + taken, any);
+            self.charge(taken, 2 * taken).and_then(|()| self.hold((count + extra) as usize))?;
+        }
+        let each_extra = die.faces().binary(Binary::Sub, Range::ints(less, less));
+        Ok(times(die.faces(), count, count).binary(Binary::Add, times(each_extra, 0, extra)))
+    }
+
+    /// Compounds a row of dice that have no rerolls and no limit, and gives the most extra rolls that a lane had.
+    pub fn compound_plainly(
+        &mut self,
+        die: WordDie,
+        explosion: &Explosion,
+        interval: Interval,
+        row: &mut Column<'s, T>,
+    ) -> Ran<u64> {
+        let (starts, explodes, first) =
+            (T::within(interval), die.within(interval), T::of(die.first - i64::from(explosion.penetrate)));
+        let mut exploding = self.shelf.take();
+        let mut goes_on = exploding.update([row], move |_, [die]| starts(die))
+            && (self.active.is_none() || self.restrict(&mut exploding));
+        let (mut columns, mut rolls) = ([std::mem::replace(row, self.shelf.take()), exploding], 0);
+        while goes_on {
+            let add = move |die: T, was: T, index: T| (die.plus(index.plus(first) & was), was & explodes(index));
+            let (taken, any) =
+                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), &mut columns, add);
+            (rolls, goes_on) = (rolls + taken, any);
+            self.charge(taken, taken)?;
+        }
+        [*row, _] = columns;
+        Ok(rolls)
+    }
+}
