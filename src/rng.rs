@@ -56,7 +56,7 @@ pub(crate) struct Batching {
     /// The most dice that one word gives.
     pub size: u32,
     /// A rest of this or more is fair for a batch of any size.
-    safe: u64,
+    pub safe: u64,
 }
 
 impl Batching {
@@ -84,14 +84,20 @@ impl Batching {
     #[inline(always)]
     pub fn batch<T: Copy>(self, generator: &mut Generator, dice: u32, start: T, mut add: impl FnMut(T, u64) -> T) -> T {
         loop {
-            let (mut word, mut folded) = (generator.word(), start);
-            for _ in 0..dice {
-                folded = add(folded, self.take(&mut word));
-            }
-            if self.is_fair(word, dice) {
+            let (folded, rest) = self.cut(generator.word(), dice, start, &mut add);
+            if self.is_fair(rest, dice) {
                 return folded;
             }
         }
+    }
+
+    /// Folds the indices of `dice` faces from one word, and gives what is left of it.
+    #[inline(always)]
+    pub fn cut<T>(self, mut word: u64, dice: u32, mut folded: T, mut add: impl FnMut(T, u64) -> T) -> (T, u64) {
+        for _ in 0..dice {
+            folded = add(folded, self.take(&mut word));
+        }
+        (folded, word)
     }
 
     /// Folds the indices of a pool's first `dice` faces into `folded`.

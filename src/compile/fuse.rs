@@ -184,7 +184,9 @@ fn straight(code: &Code) -> Option<Straight> {
             },
             op @ (Op::Binary(Binary::Add | Binary::Sub) | Op::Cmp(_)) => {
                 if let Op::Cmp(relation) = op {
-                    compare = Some(Some(relation).filter(|_| code.ops[pc + 1] == Op::Store)?);
+                    compare = Some(
+                        (code.ops[pc + 1] == Op::Store).then(|| [-1, 0, 1].map(|sum| relation.accepts(sum.cmp(&0))))?,
+                    );
                 }
                 let right = scale(stack.pop()?, if op == Op::Binary(Binary::Add) { 1 } else { -1 }, &mut terms)?;
                 let left = stack.pop()?;

@@ -202,11 +202,13 @@ impl<W: Weight> Cell<W> {
 }
 
 /// A die's values given that it fails a test and given that it passes, and the chances of the two.
+type Split<W> = ([Values<W>; 2], Dist<bool, W>);
+
 pub(super) fn split<W: Weight>(
     values: &Values<W>,
     budget: &Budget<'_>,
     passes: impl Fn(Scalar) -> bool,
-) -> Found<([Values<W>; 2], Dist<bool, W>)> {
+) -> Found<Split<W>> {
     budget.spend(values.items.len(), ENTRY + values.total.words())?;
     let (passing, failing): (Vec<_>, Vec<_>) = values.items.iter().cloned().partition(|(value, _)| passes(*value));
     let side = |passed: bool, items: &[(Scalar, W)]| {

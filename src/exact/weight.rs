@@ -38,7 +38,8 @@ pub(super) trait Weight: Clone + PartialEq {
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self>;
     /// Raises a polynomial whose first term is not zero to a power of at least 1.
     fn power(base: &[Self], n: usize) -> Vec<Self>;
-    fn power_cost(terms: u64, words: u64, n: u64) -> u64;
+    /// `deviation` is that of the base as a distribution.
+    fn power_cost(terms: u64, deviation: f64, words: u64, n: u64) -> u64;
 
     fn into_weights(numerators: Vec<Self>, total: Self) -> Weights;
 }
@@ -127,8 +128,8 @@ impl Weight for f64 {
     }
 
     /// Beyond some 38 deviations from the mean every weight has underflowed, and costs nothing.
-    fn power_cost(terms: u64, _: u64, n: u64) -> u64 {
-        let half = terms.saturating_mul((n / 2).min(27 * n.isqrt()));
+    fn power_cost(terms: u64, deviation: f64, _: u64, n: u64) -> u64 {
+        let half = terms.saturating_mul(n / 2).min((76.0 * deviation * ((n / 2) as f64).sqrt()) as u64 + 4 * terms);
         half.saturating_mul(half).saturating_mul(2).saturating_add(terms.saturating_mul(n).saturating_mul(16))
     }
 
@@ -228,7 +229,7 @@ impl Weight for UBig {
     }
 
     /// Each word that is kept counts for much, so that the budget bounds memory too.
-    fn power_cost(terms: u64, words: u64, n: u64) -> u64 {
+    fn power_cost(terms: u64, _: f64, words: u64, n: u64) -> u64 {
         let size = words.saturating_mul(n) / 8 + 1;
         let each = terms.saturating_mul(Self::product_cost(words, size) + 100).saturating_add(100 * size);
         each.saturating_mul(terms).saturating_mul(n)

@@ -65,20 +65,24 @@ impl<'s, T: Lane> Batch<'s, T> {
             }
             _ => return None,
         };
-        let (zero, dice) = (T::of(0), count as usize);
-        let mut columns = [self.shelf.filled(zero), self.shelf.take()];
-        // What each index stands for is added at the end, once for each die that counts.
-        let (counted, range) = match (step, reducer) {
+        let dice = count as usize;
+        // A sum of indices starts from what the first face adds for each die.
+        let is_sum = matches!((step, reducer), (None | Some(Step::Rolling(_)), Reducer::Sum));
+        let mut columns = [
+            self.shelf.filled(T::of(if is_sum { die.first.wrapping_mul(count as i64) } else { 0 })),
+            self.shelf.take(),
+        ];
+        let range = match (step, reducer) {
             (None, Reducer::Sum) => {
                 self.fold::<false>(die, count, &mut columns, |sum, none, index| (sum.plus(index), none));
-                (count, times(die.faces(), count, count))
+                times(die.faces(), count, count)
             }
             (None, Reducer::Count(scoring)) if reducer.cost() == 1 => {
                 let is_hit = die.within(self.interval(&scoring.success[0], false)?);
                 self.fold::<false>(die, count, &mut columns, move |hits, none, index| {
                     (hits.minus(is_hit(index)), none)
                 });
-                (0, times(Range::TRUTH, count, count))
+                times(Range::TRUTH, count, count)
             }
             (Some(Step::Rank(rank, n)), Reducer::Sum) | (None, Reducer::Ranked(rank, n)) => {
                 let kept = rank.window(self.same(*n, false)?.words().0.max(0), dice);
@@ -94,25 +98,21 @@ impl<'s, T: Lane> Batch<'s, T> {
                 sums.update([ends], move |sum, [end]| {
                     first.plus(if is_alone { flip.pick(!end, end) } else { sum.minus(flip.pick(!end, end)) })
                 });
-                (0, times(die.faces(), kept.len() as u64, kept.len() as u64))
+                times(die.faces(), kept.len() as u64, kept.len() as u64)
             }
             (Some(Step::Rolling(rolling)), Reducer::Sum) if rolling.reroll.is_empty() && rolling.once.is_empty() => {
                 let explosion =
                     rolling.explosion.as_ref().filter(|explosion| explosion.limit.is_none() && count < 1 << 14)?;
                 let interval = self.interval(&explosion.test, false)?;
                 match self.exploding_sum(die, count, explosion, interval, &mut columns) {
-                    Ok(range) => (count, range),
+                    Ok(range) => range,
                     Err(stop) => return Some(Err(stop)),
                 }
             }
             _ => return None,
         };
         self.pc += 1 + usize::from(step.is_some());
-        let [mut column, _] = columns;
-        let first = T::of(die.first.wrapping_mul(counted as i64));
-        if first.is_set() {
-            column.update([], move |sum, []| sum.plus(first));
-        }
+        let [column, _] = columns;
         // A sum that wrapped is never used: the batch is replayed on wider lanes.
         Some(
             self.charge(count, 5 * count)

@@ -1,6 +1,7 @@
-//! Counting a column of results. Small whole numbers are counted in a table, two lanes to an increment.
+//! Counting a column of results. Small whole numbers are counted in a table: by their bits, or two lanes to an increment.
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64};
 
 use super::batch::{Batch, Cell};
 use super::column::{Column, LANES, Lane};
@@ -12,6 +13,8 @@ use crate::stats::Tally;
 const TABLE: usize = 1 << 16;
 /// Up to so many places, a table of every pair of them stays in the first-level cache where it is used.
 const MOST_PAIRED: usize = 128;
+/// Up to so many, places are counted by their bits, with no increment for each lane.
+const MOST_SLICED: usize = 32;
 /// Texts are given places in the table while they are this few.
 const MOST_TEXTS: usize = 32;
 
@@ -57,11 +60,12 @@ impl Histogram {
         }
         let places = self.places();
         let mut counts = vec![0_u64; places];
-        let used = if places <= MOST_PAIRED { places * places } else { places };
+        let is_paired = (MOST_SLICED + 1..=MOST_PAIRED).contains(&places);
+        let used = if is_paired { places * places } else { places };
         for (key, count) in self.table[..used].iter_mut().enumerate().filter(|(_, count)| **count > 0) {
             let count = u64::from(std::mem::take(count));
             counts[key % places] += count;
-            counts[key / places] += if places <= MOST_PAIRED { count } else { 0 };
+            counts[key / places] += if is_paired { count } else { 0 };
         }
         for (place, &count) in counts[..places - 1].iter().enumerate().filter(|(_, count)| **count > 0) {
             self.tally.add(
@@ -104,7 +108,10 @@ impl Histogram {
         let left = match &cell.values {
             Values::Same(value) => {
                 let lanes = batch.active.as_ref().map_or(LANES, Column::count);
-                return (lanes > 0).then(|| self.tally.add(*value, lanes as u64)).unwrap_or(());
+                if lanes > 0 {
+                    self.tally.add(*value, lanes as u64);
+                }
+                return;
             }
             Values::Whole(whole) if self.covers(whole.bounds) || self.cover(whole.column.ends()) => {
                 let low = T::of(self.low);
@@ -164,7 +171,9 @@ impl Histogram {
         let table: &mut [u32; TABLE] =
             self.table.as_mut_slice().try_into().expect("the table is made before it is used");
         let place = move |lane: T| lane.minus(low).wide() as u16;
-        if places <= MOST_PAIRED {
+        if places <= MOST_SLICED {
+            dispatch!(batch.shelf.level, simd => count_sliced(simd, &mut table[..places], lanes, low));
+        } else if places <= MOST_PAIRED {
             let (mut keys, (front, back)) = ([0_u16; LANES / 2], lanes.split_at(LANES / 2));
             let pairs = keys.iter_mut().zip(front.iter().zip(back));
             dispatch!(batch.shelf.level, _ => pairs.for_each(|(key, (&a, &b))| *key = place(a).wrapping_mul(places as u16).wrapping_add(place(b))));
@@ -187,5 +196,32 @@ fn increment<K: Copy>(table: &mut [u32; TABLE], keys: &[K], place: impl Fn(K) ->
         for &key in keys {
             table[usize::from(place(key))] += 1;
         }
+    }
+}
+
+/// Takes the places apart into five planes of one bit for each lane. The lanes at a place are then an `and` of
+/// planes, and their number is a count of bits.
+#[inline(always)]
+fn count_sliced<S: Simd, T: Lane>(simd: S, counts: &mut [u32], lanes: &[T; LANES], low: T) {
+    const WORDS: usize = LANES / 64;
+    let (mut places, mut planes) = ([0_u8; LANES], [[0_u64; WORDS]; 5]);
+    for (place, &lane) in places.iter_mut().zip(lanes) {
+        *place = lane.minus(low).wide() as u8;
+    }
+    for (word, places) in places.as_chunks::<64>().0.iter().enumerate() {
+        let places = u8x64::from_slice(simd, places);
+        for (bit, plane) in planes.iter_mut().enumerate() {
+            plane[word] = (places & u8x64::splat(simd, 1 << bit)).simd_ne(u8x64::splat(simd, 0)).to_bitmask();
+        }
+    }
+    for (place, count) in counts.iter_mut().enumerate() {
+        let mut here = [u64::MAX; WORDS];
+        for (bit, plane) in planes.iter().enumerate() {
+            let flip = (place as u64 >> bit & 1).wrapping_sub(1);
+            for word in 0..WORDS {
+                here[word] &= plane[word] ^ flip;
+            }
+        }
+        *count += here.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32;
     }
 }

@@ -4,7 +4,7 @@
 //! So a fused form handles only the common case, and has no error of its own.
 
 use super::Op;
-use crate::arith::Compare;
+
 use crate::dice::{Interval, Member, Operand, Rank};
 use crate::rng::Batching;
 
@@ -35,8 +35,8 @@ pub(crate) struct Straight {
     pub plain: Option<Box<[Plain]>>,
     /// The factor of each parameter.
     pub params: Vec<i64>,
-    /// If the result is a comparison, how the sum compares with 0.
-    pub compare: Option<Compare>,
+    /// If the result is a comparison, whether it holds for a sum below 0, at 0 and above.
+    pub compare: Option<[bool; 3]>,
 }
 
 /// A pool of whole numbers, from its first die to its value, that touches no scratch.
@@ -134,13 +134,16 @@ pub(crate) enum Fold {
     DropLowest,
 }
 
+/// The sum so far, and the highest or lowest index.
+type Running = (u64, u64);
+
 impl Fold {
     pub const ALL: [Self; 6] =
         [Self::Sum, Self::Count, Self::Highest, Self::Lowest, Self::DropHighest, Self::DropLowest];
 
-    /// A sum and an extreme before any die, and how each index changes them.
+    /// The start, and how each index changes it.
     #[inline(always)]
-    pub fn rule(self, window: Window) -> ((u64, u64), impl Fn((u64, u64), u64) -> (u64, u64)) {
+    pub fn rule(self, window: Window) -> (Running, impl Fn(Running, u64) -> Running) {
         let is_low = matches!(self, Self::Lowest | Self::DropLowest);
         let add = move |(sum, end): (u64, u64), index: u64| {
             (
@@ -184,22 +187,22 @@ pub(crate) struct Plain {
     pub window: Window,
     pub factor: i64,
     pub dice: u32,
-    /// The fold times [`SIZES`](Self::SIZES), plus the number of dice if that is below it and they share a word.
-    pub method: u32,
+    pub fold: Fold,
+    /// The number of dice if they share a word and are fewer than [`SIZES`](Self::SIZES); otherwise 0.
+    pub size: u8,
 }
 
 impl Plain {
-    pub const SIZES: u32 = 5;
+    pub const SIZES: u8 = 16;
 
     /// The pool, and what its first faces add.
     pub fn new(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
         let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) = (&kernel.method, kernel.count) else {
             return None;
         };
-        let method =
-            fold as u32 * Self::SIZES + if dice < Self::SIZES && dice <= kernel.batching.size { dice } else { 0 };
+        let size = if dice < Self::SIZES.into() && dice <= kernel.batching.size { dice as u8 } else { 0 };
         Some((
-            Self { batching: kernel.batching, window, factor, dice, method },
+            Self { batching: kernel.batching, window, factor, dice, fold, size },
             factor * kernel.first * i64::from(fold.faces(dice)),
         ))
     }

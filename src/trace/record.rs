@@ -146,7 +146,7 @@ impl<'a> Recorder<'a> {
 
     /// The value of a term whose dice were left for a pool function or a group to reduce.
     #[cold]
-    fn total_of(&mut self, top: Cell, dice: &[Rolled]) -> Scalar {
+    fn total_of(&mut self, top: &Cell, dice: &[Rolled]) -> Scalar {
         self.cost += dice.len() as u64;
         match dice {
             [only] if only.value.is_text() => only.value,
@@ -162,8 +162,8 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    fn term(&mut self, note: &Note, top: Cell, dice: &[Rolled]) {
-        let value = if top.open { self.total_of(top, dice) } else { top.value };
+    fn term(&mut self, note: &Note, top: &Cell, dice: &[Rolled]) {
+        let value = if top.open { self.total_of(top, &dice[dice.len() - top.dice as usize..]) } else { top.value };
         let own = match note.shape {
             Shape::Pool(_) | Shape::Group(_) => std::mem::replace(&mut self.list, self.outer.pop().unwrap_or(EMPTY)),
             Shape::Name => std::mem::replace(&mut self.copies, EMPTY),
@@ -289,7 +289,7 @@ impl Observer for Recorder<'_> {
     }
 
     #[inline]
-    fn ran(&mut self, pc: usize, top: Cell, dice: &[Rolled]) -> u64 {
+    fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
         let (notes, here) = (&self.code.notes[..], pc as u32);
         match self.code.ops[pc] {
             Op::Store => self.record.roots.push(self.record.terms.len() as u32 - 1),
@@ -304,7 +304,7 @@ impl Observer for Recorder<'_> {
         {
             self.note = notes.partition_point(|note| note.last < here);
         }
-        while let Some(note) = notes.get(self.note).filter(|note| note.last == here) {
+        while let Some((note, top)) = notes.get(self.note).filter(|note| note.last == here).zip(stack.last()) {
             self.term(note, top, dice);
             self.note += 1;
         }

@@ -196,9 +196,8 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     fn report(&mut self, pc: usize) -> Done {
-        let top = self.stack.last().copied().unwrap_or(Cell::new(Scalar::ZERO));
-        let cost = self.observer.ran(pc, top, &self.dice[self.dice.len() - top.dice as usize..]);
-        self.charge(cost)
+        let cost = self.observer.ran(pc, self.stack, self.dice);
+        if cost == 0 { Ok(()) } else { self.charge(cost) }
     }
 
     #[inline]

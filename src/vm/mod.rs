@@ -129,7 +129,7 @@ impl Program {
     /// # Errors
     /// If this roll divides by zero, overflows, passes a limit or is otherwise impossible, or if the program has
     /// parameters.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, vm: &mut Vm) -> Result<Value<'_>, Error> {
         self.run_with(vm, &[])
     }
@@ -138,13 +138,13 @@ impl Program {
     ///
     /// # Errors
     /// As `run`, and if the number of values is wrong.
-    #[inline]
+    #[inline(always)]
     pub fn run_with(&self, vm: &mut Vm, params: &[i64]) -> Result<Value<'_>, Error> {
         if let (Some(straight), None) = (&self.code.fused.straight, &vm.custom)
             && let Some(total) = quick::straight(straight, &mut vm.generator, params)
         {
-            let success = straight.compare.map(|_| total != 0);
-            return Ok(Value { scalar: Scalar::int(total), texts: &[], success });
+            let success = straight.compare.map(|signs| signs[(total.signum() + 1) as usize]);
+            return Ok(Value { scalar: Scalar::int(success.map_or(total, i64::from)), texts: &[], success });
         }
         // Taken apart and put together again, so that the result above need not pass through memory.
         let Value { scalar, texts, success } = self.interpret_last(vm, params)?;

@@ -45,8 +45,8 @@ pub(crate) trait Observer {
     fn joined(&mut self, packed: Scalar, dice: &[Rolled]) -> Scalar {
         packed
     }
-    /// The instruction at `pc` has run, leaving `top` with `dice`. Gives the units of work that watching has cost.
-    fn ran(&mut self, pc: usize, top: Cell, dice: &[Rolled]) -> u64 {
+    /// The instruction at `pc` has run, leaving these two stacks. Gives the units of work that watching has cost.
+    fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
         0
     }
 }

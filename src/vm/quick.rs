@@ -27,8 +27,8 @@ impl Slots for Params<'_> {
     }
 }
 
-/// The value of a program that is one sum, unless it gives up.
-#[inline]
+/// The value of a program that is one sum, unless it gives up. It is small, so that it can be part of a caller's loop.
+#[inline(always)]
 pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
     if params.len() != program.params.len() {
         return None;
@@ -37,31 +37,47 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
     for (&param, &factor) in params.iter().zip(&program.params) {
         total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
     }
-    match program.plain {
-        Some(ref pools) => {
-            pools.iter().for_each(|pool| total += pool.factor * PLAIN[pool.method as usize](pool, generator))
+    match &program.plain {
+        Some(pools) => {
+            for pool in pools {
+                total +=
+                    PLAIN[pool.fold as usize][usize::from(pool.size % Plain::SIZES)](pool, generator) * pool.factor;
+            }
         }
         None => total += pools_or_give_up(program, generator, params)?,
     }
-    Some(program.compare.map_or(total, |relation| relation.accepts(total.cmp(&0)).into()))
+    Some(total)
 }
 
-/// A function for each [`Fold`] and for each small number of dice, whose loop is then unrolled. 0 is any number.
-static PLAIN: [fn(&Plain, &mut Generator) -> i64; 6 * Plain::SIZES as usize] = {
+type Roller = fn(&Plain, &mut Generator) -> i64;
+
+/// A function for each [`Fold`] and each number of dice that share a word, whose loop is then unrolled.
+static PLAIN: [[Roller; Plain::SIZES as usize]; Fold::ALL.len()] = {
+    macro_rules! row {
+        ($fold:literal: $($dice:literal)*) => { [any_number::<$fold>, $(one_word::<$fold, $dice>),*] };
+    }
     macro_rules! table {
-        ($($fold:literal)*) => { [$(plain::<$fold, 0>, plain::<$fold, 1>, plain::<$fold, 2>, plain::<$fold, 3>, plain::<$fold, 4>),*] };
+        ($($fold:literal)*) => { [$(row!($fold: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)),*] };
     }
     table!(0 1 2 3 4 5)
 };
 
-fn plain<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Generator) -> i64 {
+fn any_number<const FOLD: usize>(pool: &Plain, generator: &mut Generator) -> i64 {
     let (start, add) = Fold::ALL[FOLD].rule(pool.window);
-    let folded = if DICE == 0 {
-        pool.batching.fold(generator, pool.dice, start, add)
-    } else {
-        pool.batching.batch(generator, DICE, start, add)
-    };
-    Fold::ALL[FOLD].finish(folded) as i64
+    Fold::ALL[FOLD].finish(pool.batching.fold(generator, pool.dice, start, add)) as i64
+}
+
+/// Its one call is its last act, so it saves no registers.
+fn one_word<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Generator) -> i64 {
+    #[cold]
+    #[inline(never)]
+    fn in_doubt<const FOLD: usize>(pool: &Plain, generator: &mut Generator, value: i64, rest: u64) -> i64 {
+        if pool.batching.is_fair(rest, pool.dice) { value } else { any_number::<FOLD>(pool, generator) }
+    }
+    let (start, add) = Fold::ALL[FOLD].rule(pool.window);
+    let (folded, rest) = pool.batching.cut(generator.word(), DICE, start, add);
+    let value = Fold::ALL[FOLD].finish(folded) as i64;
+    if rest >= pool.batching.safe { value } else { in_doubt::<FOLD>(pool, generator, value, rest) }
 }
 
 #[inline(never)]

@@ -9,9 +9,12 @@ const MOST_SEQUENCES: usize = 4000;
 /// A sequence that is less likely than one in this many is not followed.
 const RAREST: u128 = 1 << 16;
 
-/// The faces of the sequence being tried, each with its die's sides, and how many have been drawn.
+/// The index of a face, and its die's sides.
+type Choice = (u64, u64);
+
+/// The sequence being tried, and how much of it has been drawn.
 #[derive(Clone, Default)]
-struct Path(Arc<Mutex<(Vec<(u64, u64)>, usize)>>);
+struct Path(Arc<Mutex<(Vec<Choice>, usize)>>);
 
 impl FaceSource for Path {
     fn face<'a>(&'a mut self, die: Request<'a>) -> Option<Face<'a>> {

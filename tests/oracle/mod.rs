@@ -144,7 +144,8 @@ pub fn check_bag(bytes: &[u8], dialect: Dialect) {
 
 /// Sends each line of `talk` to a chat.
 pub fn check_chat(talk: &str, style: Style, max_length: usize) {
-    let mut chat = Chat::new().vm(Vm::seeded(1)).style(style).max_length(max_length).bare_formulas(max_length % 2 == 0);
+    let mut chat =
+        Chat::new().vm(Vm::seeded(1)).style(style).max_length(max_length).bare_formulas(max_length.is_multiple_of(2));
     for message in talk.split('\n').take(8) {
         for reply in chat.handle("@ada\n", message) {
             let text = reply.text();

@@ -28,11 +28,13 @@ pub fn roll(peer: usize, formula: &str) -> f64 {
     match NAMES[peer] {
         _ if formula.is_empty() => f64::NAN,
         "xdy" => {
-            let (mut evaluator, mut generator) = (xdy::Evaluator::new(xdy::compile(formula).unwrap()), Xoshiro256PlusPlus::seed_from_u64(1));
+            let (mut evaluator, mut generator) =
+                (xdy::Evaluator::new(xdy::compile(formula).unwrap()), Xoshiro256PlusPlus::seed_from_u64(1));
             time(|| evaluator.evaluate([], &mut generator).unwrap().result)
         }
         "mice" => {
-            let (_, (_, parsed)) = mice::parse::parse_expression::<mice::backend_support::TyTarget::Stack>(formula.as_bytes()).unwrap();
+            let (_, (_, parsed)) =
+                mice::parse::parse_expression::<mice::backend_support::TyTarget::Stack>(formula.as_bytes()).unwrap();
             let (program, mut machine) = (mice::stack::compile(&parsed), mice::stack::Machine::new());
             time(|| machine.eval_with(&mut small, black_box(&program)).ok())
         }
@@ -41,7 +43,8 @@ pub fn roll(peer: usize, formula: &str) -> f64 {
             time(|| black_box(&program).roll().value())
         }
         "tyche" => {
-            let (program, mut roller) = (formula.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
+            let (program, mut roller) =
+                (formula.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
             time(|| black_box(&program).eval(&mut roller).unwrap().calc().unwrap())
         }
         // Its `roll` consumes the expression, so each roll needs a copy.

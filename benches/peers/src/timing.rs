@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-/// Nanoseconds for one call: the best of five stretches of at least 20 ms.
+/// Nanoseconds for one call: the best of many short stretches, since other work on the machine only ever adds time.
 #[inline(always)]
 pub fn time<T>(mut call: impl FnMut() -> T) -> f64 {
     let mut stretch = |calls: u64| {
@@ -16,10 +16,14 @@ pub fn time<T>(mut call: impl FnMut() -> T) -> f64 {
         start.elapsed()
     };
     let mut calls = 1;
-    while stretch(calls) < Duration::from_millis(20) {
+    while stretch(calls) < Duration::from_millis(1) {
         calls *= 3;
     }
-    (0..5).map(|_| stretch(calls).as_secs_f64() * 1e9 / calls as f64).fold(f64::INFINITY, f64::min)
+    let start = Instant::now();
+    (0..)
+        .take_while(|&done| done < 3 || start.elapsed() < Duration::from_millis(250))
+        .map(|_| stretch(calls).as_secs_f64() * 1e9 / calls as f64)
+        .fold(f64::INFINITY, f64::min)
 }
 
 /// What `peers.py` measures for `argument`; nothing if Python or its package is missing.
@@ -27,7 +31,10 @@ pub fn python(argument: &str) -> HashMap<String, f64> {
     let python = std::env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
     let output = Command::new(python).arg(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py")).arg(argument).output();
     let text = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    text.lines().filter_map(|line| line.split_once('\t')).filter_map(|(formula, time)| Some((formula.to_owned(), time.parse().ok()?))).collect()
+    text.lines()
+        .filter_map(|line| line.split_once('\t'))
+        .filter_map(|(formula, time)| Some((formula.to_owned(), time.parse().ok()?)))
+        .collect()
 }
 
 /// Prints a row for each formula. The last `ratios` columns get their geometric mean. NaN is "cannot".
@@ -44,7 +51,11 @@ pub fn table(title: &str, columns: &[&str], ratios: usize, rows: &[(&str, Vec<f6
     }
     let mean = |column: usize| {
         let logs: Vec<f64> = rows.iter().map(|(_, figures)| figures[column].ln()).filter(|log| !log.is_nan()).collect();
-        if column + ratios < columns.len() { String::new() } else { format!("**{}**", figure((logs.iter().sum::<f64>() / logs.len() as f64).exp())) }
+        if column + ratios < columns.len() {
+            String::new()
+        } else {
+            format!("**{}**", figure((logs.iter().sum::<f64>() / logs.len() as f64).exp()))
+        }
     };
     if ratios > 0 {
         println!("| geometric mean | {} |", (0..columns.len()).map(mean).collect::<Vec<_>>().join(" | "));
