@@ -61,6 +61,7 @@ fn small_tails_are_right_in_relative_terms() {
     let report = exact("100d6");
     assert!(close(report.chance_of(600), 6_f64.powi(-100)) && close(report.chance_in(599..), 101.0 * 6_f64.powi(-100)));
     assert!(close(exact("100d20kh50").chance_of(50), 20_f64.powi(-100)));
+    assert!(close(exact("2d100000kh1").chance_of(1), 1e-10));
     assert!(close(exact("30d10>=8").chance_of(30), 0.3_f64.powi(30)));
     let report = exact("1000d6");
     assert_eq!((report.last().min(), report.last().max()), (Some(1000.into()), Some(6000.into())));

@@ -41,6 +41,12 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
+    /// Refuses a table whose entries, each of which took about `cost` units to store, would take too much memory.
+    #[inline]
+    pub fn store(&self, entries: u64, cost: u64) -> Found<()> {
+        self.hold(entries.max(entries.saturating_mul(ENTRY + cost) / (2 * ENTRY)))
+    }
+
     /// Refuses a table with too many entries.
     #[inline]
     pub fn hold(&self, entries: u64) -> Found<()> {

@@ -226,10 +226,13 @@ impl<K: Merge, W: Weight> Mix<K, W> {
                 self.weights.entry(outcome).or_insert_with(|| W::of(0)).add_product(a, b);
                 budget
                     .spend(1, cost + if self.weights.len() > before { ENTRY * (a.words() + b.words()) } else { 0 })?;
+                budget.store(self.weights.len() as u64, cost)
             }
-            Err(failure) => self.lost.fail(failure, &a.times(b)),
+            Err(failure) => {
+                self.lost.fail(failure, &a.times(b));
+                Ok(())
+            }
         }
-        budget.hold(self.weights.len() as u64)
     }
 
     /// Shares `weight` out as `dist` does.

@@ -170,7 +170,7 @@ fn deal<A: Merge + Clone, W: Weight>(
             let before = next.len();
             folds.iter().for_each(|(folded, weight)| add(next.entry(folded.clone()), weight.times(&factor)));
             entries += (next.len() - before) as u64;
-            budget.hold(entries / 2)?;
+            budget.store(entries, folds.keys().next().map_or(0, Merge::cost))?;
         }
     }
     Ok(dealt)
@@ -199,7 +199,8 @@ pub(super) fn sum_of_end<W: Weight>(
         let words = (kind.left().words() - 1) * n as u64 + W::of(2).words() * (n as u64 / 16 + 1);
         budget.hold((span * k) as u64 + 1)?;
         budget.spend(scores.len().saturating_mul(k).saturating_mul(n), 16 + W::product_cost(words, words) / 2)?;
-        let horner = (k * span / 2 + 1).saturating_mul(k).saturating_mul(span / 3 + 1).saturating_mul(scores.len());
+        let horner =
+            ((k - 1) * span / 2 + 1).saturating_mul(k - 1).saturating_mul(span / 3 + 1).saturating_mul(scores.len());
         budget.spend(horner, W::product_cost(words / 2, kind.left().words()))?;
         let mut sums = vec![W::of(0); span * k + 1];
         let (mut before, mut mass) = (vec![W::of(0); span + 1], W::of(0));
@@ -208,7 +209,7 @@ pub(super) fn sum_of_end<W: Weight>(
             let place = score.abs_diff(low) as usize;
             (first, last) = (first.min(place), last.max(place));
             let (here, rest) = (&kind.tails[scores.len() - walked], &kind.tails[scores.len() - walked - 1]);
-            let mut earlier = before[first..=last].to_vec();
+            let mut earlier = if k > 1 { before[first..=last].to_vec() } else { Vec::new() };
             W::normalize(earlier.iter_mut(), mass.clone());
             let powers = |weight: &W| (0..=n).map(|power| W::ways(weight, power)).collect::<Vec<_>>();
             let (ahead, hits, rests) = (W::binomials(n, &mass, here), powers(hit), powers(rest));
