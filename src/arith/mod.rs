@@ -57,14 +57,16 @@ pub(crate) enum Compare {
 impl Compare {
     #[inline]
     pub fn accepts(self, order: Ordering) -> bool {
-        match self {
-            Self::Lt => order.is_lt(),
-            Self::Le => order.is_le(),
-            Self::Gt => order.is_gt(),
-            Self::Ge => order.is_ge(),
-            Self::Eq => order.is_eq(),
-            Self::Ne => order.is_ne(),
-        }
+        // A bit each for less, equal and greater, so that there is no branch.
+        let accepted: u8 = match self {
+            Self::Lt => 0b001,
+            Self::Le => 0b011,
+            Self::Gt => 0b100,
+            Self::Ge => 0b110,
+            Self::Eq => 0b010,
+            Self::Ne => 0b101,
+        };
+        accepted >> (order as i8 + 1) & 1 != 0
     }
 
     #[inline]

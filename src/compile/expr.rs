@@ -31,12 +31,14 @@ impl<'a> Emitter<'a, '_> {
         if matches!(info.kind, Type::Faces | Type::NamedFaces) { Err(no_one_value(expr.span)) } else { Ok(info) }
     }
 
+    #[inline(always)]
     pub fn number(&mut self, expr: &'a Expr<'a>, position: Position) -> Compiled<Info> {
         let info = self.term_at(expr, position)?;
-        self.need_number(info, expr.span).map(|()| info)
+        self.need_number(&info, expr.span)?;
+        Ok(info)
     }
 
-    pub fn need_number(&self, info: Info, span: Span) -> Compiled<()> {
+    pub fn need_number(&self, info: &Info, span: Span) -> Compiled<()> {
         let what = match info.kind {
             Type::Number => return Ok(()),
             Type::Either => "this may be a text, and a number is needed",
@@ -163,7 +165,7 @@ impl<'a> Emitter<'a, '_> {
         let info = self.term(expr)?;
         self.last_note().lead = lead;
         if !(info.is_check && self.dialect.checks_totals()) {
-            return self.need_number(info, expr.span);
+            return self.need_number(&info, expr.span);
         }
         self.emit(Op::Verdict, expr.span);
         Ok(())

@@ -210,20 +210,19 @@ fn straight(code: &Code) -> Option<Straight> {
     ];
     needs.into_iter().try_for_each(|(limit, amount)| code.limits.allow(limit, amount)).ok()?;
     let (constant, params) = (stack.pop()?.constant, vec![0; params as usize]);
-    let mut straight = Straight { constant, pools: Vec::new(), plain: None, params, compare };
-    let pools = || {
-        terms.iter().filter_map(
-            |(term, factor)| if let Term::Pool(kernel) = term { Some(Plain::new(kernel, *factor)) } else { None },
-        )
-    };
-    if let Some(plain) = pools().collect::<Option<SmallVec<[(Plain, i64); 4]>>>() {
-        straight.constant += plain.iter().map(|(_, firsts)| firsts).sum::<i64>();
-        straight.plain = Some(plain.into_iter().map(|(pool, _)| pool).collect());
-    }
-    for (term, factor) in terms {
+    let mut straight = Straight { constant, pools: Vec::new(), plain: Vec::new(), params, compare };
+    let are_plain =
+        terms.iter().all(|(term, _)| !matches!(term, Term::Pool(kernel) if Plain::new(kernel, 1).is_none()));
+    for (term, factor) in &terms {
         match term {
-            Term::Pool(kernel) => straight.pools.extend(straight.plain.is_none().then_some((kernel, factor))),
-            Term::Param(slot) => straight.params[slot as usize] += factor,
+            Term::Pool(kernel) => match Plain::new(kernel, *factor).filter(|_| are_plain) {
+                Some((pool, firsts)) => {
+                    straight.plain.push(pool);
+                    straight.constant += firsts;
+                }
+                None => straight.pools.push((kernel.clone(), *factor)),
+            },
+            Term::Param(slot) => straight.params[*slot as usize] += factor,
         }
     }
     Some(straight)

@@ -95,6 +95,7 @@ impl Compiler {
         let mut shared =
             Arc::new(Code { source: text.into(), dialect, limits: self.limits.clone(), ..Code::default() });
         let code = Arc::get_mut(&mut shared).expect("the only owner");
+        code.notes.reserve(8);
         let arena = Bump::with_capacity(960);
         match Emitter::new(&arena, self, text, code).program() {
             Ok(()) => code.fused = fuse::fuse(code),

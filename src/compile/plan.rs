@@ -96,7 +96,7 @@ impl<'a> Emitter<'a, '_> {
         self.sites.truncate(sites);
         self.last_note().lead = Lead::Setting;
         if let Some(role) = role {
-            self.need_number(info, expr.span)?;
+            self.need_number(&info, expr.span)?;
             if self.dialect.rounds_dice() && role != Role::Amount && !info.range.whole {
                 self.emit(Op::Unary(Unary::Round), expr.span);
             }

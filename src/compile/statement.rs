@@ -36,11 +36,13 @@ impl<'a> Emitter<'a, '_> {
             let kind = if statements.is_empty() { Error::syntax } else { Error::invalid };
             return Err(kind(self.code.whole_span(), "there is nothing to roll", hint));
         }
-        let mut warnings = std::mem::take(&mut self.code.warnings);
-        warnings.sort_by_key(|warning| (warning.place().start, warning.place().end));
-        warnings.dedup();
-        self.code.warnings =
-            warnings.into_iter().take(MOST_WARNINGS).map(|warning| self.code.locate_warning(warning)).collect();
+        if !self.code.warnings.is_empty() {
+            let mut warnings = std::mem::take(&mut self.code.warnings);
+            warnings.sort_by_key(|warning| (warning.place().start, warning.place().end));
+            warnings.dedup();
+            self.code.warnings =
+                warnings.into_iter().take(MOST_WARNINGS).map(|warning| self.code.locate_warning(warning)).collect();
+        }
         self.check_size(self.code.whole_span())
     }
 

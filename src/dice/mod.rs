@@ -122,9 +122,18 @@ pub(crate) struct Pool {
 
 impl Pool {
     /// The die's faces and how many times to roll it, once the pool is known to end.
+    #[inline(always)]
     pub fn open<'a>(&'a self, steps: &[Step], slots: &impl Slots, work: &mut u64) -> Result<(Faces<'a>, u64), Fault> {
         let faces = self.die.faces(slots);
         let count = if faces.sides() == 0 { 0 } else { self.count.whole(slots) as u64 };
+        if !self.unchecked.is_empty() {
+            self.check(steps, count, slots, work)?;
+        }
+        Ok((faces, count))
+    }
+
+    #[inline(never)]
+    fn check(&self, steps: &[Step], count: u64, slots: &impl Slots, work: &mut u64) -> Result<(), Fault> {
         for index in self.unchecked.clone() {
             if let Step::Rolling(rolling) = &steps[index as usize] {
                 rolling.check_ends(slots, work)?;
@@ -133,7 +142,7 @@ impl Pool {
                 }
             }
         }
-        Ok((faces, count))
+        Ok(())
     }
 }
 
@@ -154,6 +163,7 @@ pub(crate) enum Step {
 
 impl Step {
     /// Units of work for each die visited.
+    #[inline]
     pub fn cost(&self) -> u64 {
         let members = match self {
             Self::Rolling(rolling) => rolling.members().count(),

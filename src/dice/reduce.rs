@@ -71,6 +71,7 @@ impl Reducer {
     }
 
     /// Units of work for each die visited. One that sorts them visits each several times.
+    #[inline]
     pub fn cost(&self) -> u64 {
         match self {
             Self::Count(scoring) => scoring.tests().map(|test| test.members().len() as u64).sum(),
@@ -127,7 +128,8 @@ pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
             None => rest = Binary::Add.apply(rest, die.into())?,
         }
     }
-    Binary::Add.apply(Scalar::int(i64::try_from(whole).map_err(|_| Fault::Overflow)?), rest)
+    let whole = Scalar::int(i64::try_from(whole).map_err(|_| Fault::Overflow)?);
+    if rest == Scalar::ZERO { Ok(whole) } else { Binary::Add.apply(whole, rest) }
 }
 
 /// The mean of `dice` dice that add up to `total`; 0 of none.

@@ -112,8 +112,17 @@ impl Test {
         self.0.iter().flat_map(Member::operands)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, value: Scalar, slots: &impl Slots) -> bool {
+        match *self.members() {
+            [] => false,
+            [Member::Is(relation, operand)] => relation.holds(value, operand.get(slots)),
+            _ => self.any_matches(value, slots),
+        }
+    }
+
+    #[inline(never)]
+    fn any_matches(&self, value: Scalar, slots: &impl Slots) -> bool {
         self.0.iter().any(|member| member.matches(value, slots))
     }
 

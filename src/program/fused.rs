@@ -29,10 +29,10 @@ pub(crate) struct Fused {
 #[derive(Clone, Debug)]
 pub(crate) struct Straight {
     pub constant: i64,
-    /// Each kernel's slots are parameters.
+    /// Each kernel's slots are parameters. Empty if the pools are all `plain`.
     pub pools: Vec<(Kernel, i64)>,
     /// In their place, the same pools if none can give up. What their first faces add is then in `constant`.
-    pub plain: Option<Box<[Plain]>>,
+    pub plain: Vec<Plain>,
     /// The factor of each parameter.
     pub params: Vec<i64>,
     /// If the result is a comparison, whether it holds for a sum below 0, at 0 and above.

@@ -56,7 +56,7 @@ pub(crate) struct Code {
     pub params: Vec<String>,
     /// The greatest height of the stack.
     pub height: usize,
-    pub notes: SmallVec<[note::Note; 6]>,
+    pub notes: Vec<note::Note>,
     pub watches: Vec<note::Watch>,
     pub warnings: Vec<Warning>,
     pub source: Box<str>,

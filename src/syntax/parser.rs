@@ -44,6 +44,7 @@ pub(super) struct Parser<'a, 'r> {
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
+    #[inline(always)]
     pub fn new(
         arena: &'a Bump,
         text: &'a str,

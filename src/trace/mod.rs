@@ -2,6 +2,7 @@
 
 mod record;
 mod render;
+mod reused;
 #[cfg(feature = "serde")]
 mod serialize;
 mod style;
@@ -11,8 +12,9 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-use record::{Record, Recorder};
+use record::Recorder;
 pub use render::Format;
+use reused::Reused;
 pub use style::Style;
 pub use tree::{Die, Outcome, Role, Term, TermKind};
 
@@ -40,7 +42,7 @@ use crate::vm::{Face, Machine, Source, Vm};
 #[derive(Clone)]
 pub struct Roll {
     code: Arc<Code>,
-    record: Record,
+    record: Reused,
     supplied: bool,
 }
 
@@ -60,7 +62,7 @@ impl Program {
     pub fn roll_with(&self, vm: &mut Vm, params: &[i64]) -> Result<Roll, Error> {
         let (source, scratch) = vm.parts();
         let supplied = matches!(source, Source::Faces(_));
-        let mut record = Record::for_code(&self.code);
+        let mut record = Reused::new();
         Machine::new(&self.code, source, scratch, Recorder::new(&self.code, &mut record)).run(params)?;
         Ok(Roll { code: Arc::clone(&self.code), record, supplied })
     }

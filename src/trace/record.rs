@@ -1,6 +1,6 @@
 //! The observer that builds a roll's tree, as two flat lists.
 
-use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 use crate::arith::{Binary, Scalar};
 use crate::dice::{self, Badge, Color, Slots};
@@ -22,17 +22,10 @@ pub(super) struct Record {
     /// In the order in which they came to be.
     pub dice: Vec<DieRecord>,
     /// The term of each statement.
-    pub roots: SmallVec<[u32; 4]>,
+    pub roots: Vec<u32>,
     /// The joined faces of text dice. Their indices follow those of the program's texts.
     pub texts: Vec<Box<str>>,
     pub warnings: Vec<Warning>,
-}
-
-impl Record {
-    #[inline]
-    pub fn for_code(code: &Code) -> Self {
-        Self { terms: Vec::with_capacity(code.notes.len().min(64)), dice: Vec::with_capacity(16), ..Self::default() }
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +68,11 @@ pub(super) mod flag {
 }
 
 impl DieRecord {
+    #[inline]
+    fn new(face: Scalar, flags: u16) -> Self {
+        Self { face, value: face, next: NONE, parent: NONE, flags, paint: None }
+    }
+
     pub fn was_drawn(&self) -> bool {
         self.flags & flag::DRAWN != 0
     }
@@ -92,13 +90,17 @@ const EMPTY: List = List { head: NONE, tail: NONE };
 pub(super) struct Recorder<'a> {
     code: &'a Code,
     record: &'a mut Record,
-    /// The pool that is taking dice, and those that enclose it.
-    list: List,
-    outer: SmallVec<[List; 4]>,
+    notes: &'a [Note],
+    /// The first die of the pool that was rolled last.
+    pool: u32,
+    /// The groups that are taking dice, the innermost last.
+    groups: Vec<List>,
     /// The dice just copied from a name.
     copies: List,
     /// The first note that is not behind the machine.
     note: usize,
+    /// The instruction at which that note's term ends.
+    due: u32,
     /// How many dice have been charged for, and the cost of texts since.
     charged: usize,
     cost: u64,
@@ -107,13 +109,25 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     #[inline]
     pub fn new(code: &'a Code, record: &'a mut Record) -> Self {
-        Self { code, record, list: EMPTY, outer: SmallVec::new(), copies: EMPTY, note: 0, charged: 0, cost: 0 }
+        let (notes, groups) = (&code.notes[..], Vec::new());
+        Self {
+            code,
+            record,
+            notes,
+            pool: NONE,
+            groups,
+            copies: EMPTY,
+            note: 0,
+            due: notes.first().map_or(NONE, |first| first.last),
+            charged: 0,
+            cost: 0,
+        }
     }
 
     #[inline]
-    fn append(dice: &mut Vec<DieRecord>, list: &mut List, face: Scalar, flags: u16) -> u32 {
+    fn append(dice: &mut Vec<DieRecord>, list: &mut List, face: Scalar) -> u32 {
         let id = dice.len() as u32;
-        dice.push(DieRecord { face, value: face, next: NONE, parent: NONE, flags, paint: None });
+        dice.push(DieRecord::new(face, 0));
         *dice.get_mut(list.tail as usize).map_or(&mut list.head, |last| &mut last.next) = id;
         list.tail = id;
         id
@@ -128,7 +142,7 @@ impl<'a> Recorder<'a> {
         let id = dice.len() as u32;
         let next = std::mem::replace(&mut dice[before as usize].next, id);
         dice[parent as usize].flags |= why;
-        dice.push(DieRecord { face, value: face, next, parent, flags: flag::DRAWN, paint: None });
+        dice.push(DieRecord { next, parent, ..DieRecord::new(face, flag::DRAWN) });
         id
     }
 
@@ -137,6 +151,7 @@ impl<'a> Recorder<'a> {
         &mut self.record.dice[id as usize]
     }
 
+    #[cold]
     fn text_cost(&self, value: Scalar) -> u64 {
         let index = value.words().0 as usize;
         let text =
@@ -164,57 +179,65 @@ impl<'a> Recorder<'a> {
     #[inline]
     fn term(&mut self, note: &Note, top: &Cell, dice: &[Rolled]) {
         let value = if top.open { self.total_of(top, &dice[dice.len() - top.dice as usize..]) } else { top.value };
-        let own = match note.shape {
-            Shape::Pool(_) | Shape::Group(_) => std::mem::replace(&mut self.list, self.outer.pop().unwrap_or(EMPTY)),
-            Shape::Name => std::mem::replace(&mut self.copies, EMPTY),
-            _ => EMPTY,
-        };
+        let (mut dice, mut name) = (NONE, 0);
+        match note.shape {
+            Shape::Pool(_) => dice = self.pool,
+            Shape::Group(_) => dice = self.groups.pop().unwrap_or(EMPTY).head,
+            Shape::Name => {
+                (dice, name) = (std::mem::replace(&mut self.copies, EMPTY).head, note.span.end - note.span.start)
+            }
+            Shape::Definition => name = note.span.end - note.span.start,
+            _ => {}
+        }
         let terms = &self.record.terms;
         let mut first = terms.len();
-        while let Some(child) = first.checked_sub(1).map(|last| terms[last]).filter(|child| child.ended >= note.first) {
+        while let Some(child) = terms.get(first.wrapping_sub(1)).filter(|child| child.ended >= note.first) {
             first = child.first as usize;
         }
-        let name = if matches!(note.shape, Shape::Name | Shape::Definition) { note.span.range().len() } else { 0 };
-        self.cost += TERM_COST
-            + (note.label.range().len() + name) as u64
-            + if value.is_text() { self.text_cost(value) } else { 0 };
+        self.cost += TERM_COST + u64::from(note.label.end - note.label.start + name);
+        if value.is_text() {
+            self.cost += self.text_cost(value);
+        }
         let term = TermRecord {
             value,
             note: self.note as u32,
             first: first as u32,
-            dice: own.head,
+            dice,
             ended: note.last,
             verdict: top.verdict,
         };
         self.record.terms.push(term);
     }
-
-    /// At the end of a loop's turn its terms move to the loop's start, so that the next turn's do not enclose them.
-    fn seal(&mut self, start: u32) {
-        let mut end = self.record.terms.len();
-        while let Some(term) = self.record.terms[..end].last_mut().filter(|term| term.ended > start) {
-            (term.ended, end) = (start, term.first as usize);
-        }
-    }
 }
 
 impl Observer for Recorder<'_> {
-    #[inline]
     fn open(&mut self) {
-        self.outer.push(std::mem::replace(&mut self.list, EMPTY));
+        self.groups.push(EMPTY);
     }
 
     #[inline]
-    fn first(&mut self, face: Scalar) -> u32 {
-        if face.is_text() {
-            self.cost += self.text_cost(face);
+    fn next_id(&self) -> u32 {
+        self.record.dice.len() as u32
+    }
+
+    #[inline]
+    fn drew(&mut self, dice: &[Rolled], are_texts: bool) {
+        if are_texts {
+            self.cost += dice.iter().map(|die| self.text_cost(die.value)).sum::<u64>();
         }
-        Self::append(&mut self.record.dice, &mut self.list, face, flag::DRAWN)
+        self.pool = dice.first().map_or(NONE, |first| first.id);
+        self.record
+            .dice
+            .extend(dice.iter().map(|die| DieRecord { next: die.id + 1, ..DieRecord::new(die.value, flag::DRAWN) }));
+        if let Some(last) = dice.last() {
+            self.die(last.id).next = NONE;
+        }
     }
 
     fn item(&mut self, value: Scalar) -> u32 {
         self.cost += self.text_cost(value);
-        Self::append(&mut self.record.dice, &mut self.list, value, 0)
+        let group = self.groups.last_mut().expect("an item is in a group");
+        Self::append(&mut self.record.dice, group, value)
     }
 
     fn copied(&mut self, pc: usize, die: Rolled) -> u32 {
@@ -223,7 +246,7 @@ impl Observer for Recorder<'_> {
             return die.id;
         }
         self.cost += self.text_cost(die.value);
-        Self::append(&mut self.record.dice, &mut self.copies, die.value, 0)
+        Self::append(&mut self.record.dice, &mut self.copies, die.value)
     }
 
     fn rerolled(&mut self, old: u32, face: Scalar) -> u32 {
@@ -289,25 +312,38 @@ impl Observer for Recorder<'_> {
     }
 
     #[inline]
+    fn stored(&mut self) {
+        self.record.roots.push(self.record.terms.len() as u32 - 1);
+    }
+
+    /// The turn's terms move to the loop's start, so that the next turn's do not enclose them.
+    fn turned(&mut self, start: usize) {
+        let (start, mut end) = (start as u32, self.record.terms.len());
+        while let Some(term) = self.record.terms[..end].last_mut().filter(|term| term.ended > start) {
+            (term.ended, end) = (start, term.first as usize);
+        }
+        (self.note, self.due) = (self.notes.partition_point(|note| note.last < start), start);
+    }
+
+    #[inline]
+    fn is_due(&self, pc: usize) -> bool {
+        pc as u32 >= self.due
+    }
+
+    #[inline]
     fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
-        let (notes, here) = (&self.code.notes[..], pc as u32);
-        match self.code.ops[pc] {
-            Op::Store => self.record.roots.push(self.record.terms.len() as u32 - 1),
-            Op::Next(back) | Op::Again(back) => {
-                self.seal(here - back);
-                self.note = notes.partition_point(|note| note.last < here - back);
+        let (notes, here) = (self.notes, pc as u32);
+        self.due = loop {
+            let Some(note) = notes.get(self.note) else { break NONE };
+            match note.last.cmp(&here) {
+                Ordering::Equal => {
+                    self.term(note, stack.last().expect("a term leaves its value"), dice);
+                    self.note += 1;
+                }
+                Ordering::Less => self.note = notes.partition_point(|note| note.last < here),
+                Ordering::Greater => break note.last,
             }
-            _ => {}
-        }
-        if notes.get(self.note).is_some_and(|note| note.last < here)
-            && !matches!(self.code.ops[pc], Op::Next(_) | Op::Again(_))
-        {
-            self.note = notes.partition_point(|note| note.last < here);
-        }
-        while let Some((note, top)) = notes.get(self.note).filter(|note| note.last == here).zip(stack.last()) {
-            self.term(note, top, dice);
-            self.note += 1;
-        }
+        };
         let dice = self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
         std::mem::take(&mut self.cost) + DIE_COST * dice as u64
     }

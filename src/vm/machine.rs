@@ -14,7 +14,7 @@ pub(crate) struct Cell {
     pub value: Scalar,
     pub dice: u32,
     /// Where its dice start, once it is a slot.
-    start: u32,
+    pub(super) start: u32,
     /// The verdict of a `Check`.
     pub verdict: bool,
     /// Whether its dice are still to be added to its value.
@@ -23,7 +23,7 @@ pub(crate) struct Cell {
 
 impl Cell {
     #[inline]
-    fn new(value: Scalar) -> Self {
+    pub(super) fn new(value: Scalar) -> Self {
         Self { value, dice: 0, start: 0, verdict: false, open: false }
     }
 }
@@ -155,7 +155,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Op::Int(value) => self.push(Scalar::int(value.into())),
                 Op::Const(index) => self.push(code.constants[index as usize]),
                 Op::DiceCount => self.push(Scalar::int(self.drawn as i64)),
-                Op::Let(_) | Op::Store => self.bind(),
+                Op::Let(_) => self.bind(),
+                Op::Store => {
+                    self.bind();
+                    self.observer.stored();
+                }
                 Op::End => self.end(),
                 Op::Load(Take::Value, slot) => self.stack.push(Cell { dice: 0, ..self.stack[slot as usize] }),
                 Op::Load(take, slot) => self.load_dice(take, slot)?,
@@ -172,11 +176,15 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Op::Reduce(leave, reducer) => self.reduce(&code.reducers[reducer as usize], leave)?,
                 Op::Each(each, leave) => self.each(each, leave)?,
                 Op::Spread => self.spread()?,
-                Op::Group => self.open_pool(),
+                Op::Group => self.open_group(),
                 Op::Item => self.item(0)?,
                 Op::Repeat(len) => self.repeat(len),
-                Op::Next(back) => self.next(back)?,
-                Op::Again(back) => self.again(back)?,
+                Op::Next(back) | Op::Again(back) => {
+                    if op == Op::Next(back) { self.next(back) } else { self.again(back) }?;
+                    self.observer.turned(pc - back as usize);
+                    self.pc += 1;
+                    continue;
+                }
                 Op::If(len) | Op::ElseIf(len) => self.pc += if self.pop().value.is_true() { 0 } else { len as usize },
                 Op::Else(len) => self.pc += len as usize - 1,
                 Op::Until(_) | Op::EndIf => {}
@@ -186,18 +194,13 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.with_int(|left| Ok(relation.holds(left, Scalar::int(right.into())).into()))?
                 }
             }
-            if O::WATCHES {
-                self.report(pc)?;
+            if self.observer.is_due(pc) {
+                let cost = self.observer.ran(pc, self.stack, self.dice);
+                self.charge(cost)?;
             }
             self.pc += 1;
         }
         Ok(())
-    }
-
-    #[inline]
-    fn report(&mut self, pc: usize) -> Done {
-        let cost = self.observer.ran(pc, self.stack, self.dice);
-        if cost == 0 { Ok(()) } else { self.charge(cost) }
     }
 
     #[inline]
@@ -326,7 +329,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    pub(super) fn open_pool(&mut self) {
+    fn open_group(&mut self) {
         self.observer.open();
         self.push(Scalar::ZERO);
     }
@@ -344,7 +347,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn repeat(&mut self, len: u32) {
         let turns = self.pop();
-        self.open_pool();
+        self.open_group();
         if turns.value.is_true() { self.stack.push(turns) } else { self.pc += len as usize }
     }
 

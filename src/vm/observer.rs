@@ -9,12 +9,14 @@ pub(crate) trait Observer {
     /// Whether it watches at all. If so, the machine runs plain code, so that nothing is skipped.
     const WATCHES: bool = true;
 
-    /// A pool or a group begins.
+    /// A group begins.
     fn open(&mut self) {}
-    /// A first die was drawn.
-    fn first(&mut self, face: Scalar) -> u32 {
+    /// The id of the next die. Those of a pool's first dice count up from it.
+    fn next_id(&self) -> u32 {
         0
     }
+    /// A pool's first dice were drawn.
+    fn drew(&mut self, dice: &[Rolled], are_texts: bool) {}
     fn item(&mut self, value: Scalar) -> u32 {
         0
     }
@@ -44,6 +46,14 @@ pub(crate) trait Observer {
     /// The value to stand for several text dice.
     fn joined(&mut self, packed: Scalar, dice: &[Rolled]) -> Scalar {
         packed
+    }
+    /// A statement has ended.
+    fn stored(&mut self) {}
+    /// A turn of the loop that begins at `start` has ended.
+    fn turned(&mut self, start: usize) {}
+    /// Whether [`ran`](Self::ran) is to be called for the instruction at `pc`.
+    fn is_due(&self, pc: usize) -> bool {
+        false
     }
     /// The instruction at `pc` has run, leaving these two stacks. Gives the units of work that watching has cost.
     fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {

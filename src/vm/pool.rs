@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use rustc_hash::FxBuildHasher;
 
@@ -17,10 +18,30 @@ fn by_value(a: &Rolled, b: &Rolled) -> Ordering {
     a.value.compare(b.value)
 }
 
+/// If `window` keeps or drops just the highest or the lowest of some whole dice: its place, and whether it is kept.
+#[inline]
+fn lone_die(dice: &[Rolled], window: &std::ops::Range<usize>) -> Option<(usize, bool)> {
+    let (at_top, at_bottom) = (window.end == dice.len(), window.start == 0);
+    let is_kept = window.len() == 1;
+    if at_top == at_bottom || !is_kept && window.len() + 1 != dice.len() {
+        return None;
+    }
+    // With every bit turned over, the lowest die is the highest.
+    let (flip, mut best) = (-i64::from(at_top != is_kept), (i64::MIN, 0));
+    for (place, die) in dice.iter().enumerate() {
+        let value = die.value.as_int()? ^ flip;
+        // Of equal dice the earliest is kept, and so the last is dropped.
+        best = select_unpredictable((value > best.0) | (value == best.0) & !is_kept, (value, place), best);
+    }
+    Some((best.1, is_kept))
+}
+
 /// A rolling step under way.
 struct Turn<'r> {
     rolling: &'r Rolling,
     faces: Faces<'r>,
+    /// Whether any face could be rerolled.
+    rerolls: bool,
     /// The units of work that testing one face costs.
     cost: u64,
     /// For `u`: the part of the scratch that is a hash set of the faces shown so far.
@@ -33,14 +54,21 @@ impl<O: Observer> Machine<'_, O> {
         let (faces, count) = code.pools[pool as usize].open(&code.steps, self.stack, &mut self.work)?;
         code.limits.allow(Limit::Draws, self.drawn + count)?;
         self.make_room(count as usize)?;
-        self.open_pool();
-        let Self { source, dice, observer, drawn, .. } = self;
-        source.draw(faces, &code.texts, count, |index| {
-            let value = faces.face(index);
-            dice.push(Rolled { value, id: observer.first(value) });
-            *drawn += 1;
-        })?;
-        self.top().dice = count as u32;
+        let (start, id, die) = (self.dice.len(), self.observer.next_id(), (faces, &code.texts[..]));
+        let rolled = move |place: u32, value: Scalar| Rolled { value, id: id + place };
+        // Consecutive numbers have a loop of their own, which looks nothing up.
+        let drew = match faces {
+            Faces::Range { first, .. } => self
+                .source
+                .draw(die, count, self.dice, move |place, index| rolled(place, Scalar::int(first + index as i64))),
+            Faces::Listed(_) => {
+                self.source.draw(die, count, self.dice, move |place, index| rolled(place, faces.face(index)))
+            }
+        };
+        self.drawn += (self.dice.len() - start) as u64;
+        drew?;
+        self.observer.drew(&self.dice[start..], faces.is_text());
+        self.stack.push(Cell { dice: count as u32, ..Cell::new(Scalar::ZERO) });
         Ok(())
     }
 
@@ -121,6 +149,23 @@ impl<O: Observer> Machine<'_, O> {
             self.retain(start, |_, _| false);
             return Ok(());
         }
+        self.make_room(self.dice.len() - start)?;
+        if let Some((place, is_kept)) = lone_die(&self.dice[start..], &window) {
+            let dice = &mut self.dice[start..];
+            let lone = dice[place];
+            // The others close up. The place is random, so it is not branched on.
+            for index in 0..dice.len() - 1 {
+                dice[index] = dice[index + usize::from(index >= place)];
+            }
+            self.dice.pop();
+            if is_kept {
+                self.dice.drain(start..).for_each(|die| self.observer.dropped(die.id));
+                self.dice.push(lone);
+            } else {
+                self.observer.dropped(lone.id);
+            }
+            return Ok(());
+        }
         let end = self.copy_pool(start)?;
         let copy = &mut self.dice[end..];
         let low = copy.select_nth_unstable_by(window.start, by_value).1.value;
@@ -141,27 +186,32 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// Finishes each die in turn. The new pool is built after the old one, then moved down over it.
+    #[inline(never)]
     fn rolling(&mut self, rolling: &Rolling, cost: u64, start: usize) -> Done {
         let end = self.dice.len();
-        let mut turn = Turn { rolling, faces: rolling.die.faces(self.stack), cost, shown: end..end };
+        let rerolls = rolling.unique || !rolling.reroll.is_empty() || !rolling.once.is_empty();
+        let mut turn = Turn { rolling, rerolls, faces: rolling.die.faces(self.stack), cost, shown: end..end };
         if rolling.unique {
             rolling.check_unique((end - start) as u64, self.stack, &mut self.work)?;
             turn.shown.end += (end - start) * 3 / 2 + 1;
             self.make_room(turn.shown.len())?;
             self.dice.resize(turn.shown.end, Rolled { value: Scalar::ZERO, id: 0 });
         }
-        let mut pool = (end - start) as u64;
+        let Some(explosion) = &rolling.explosion else {
+            for index in start..end {
+                self.dice[index] = self.settle(&turn, self.dice[index])?;
+            }
+            self.dice.truncate(end);
+            return Ok(());
+        };
+        self.make_room(end - start)?;
+        let (mut pool, allowance) = ((end - start) as u64, explosion.allowance(self.stack));
         for index in start..end {
-            let first = self.settle(&turn, self.dice[index])?;
-            let Some(explosion) = &rolling.explosion else {
-                self.dice[index] = first;
-                continue;
-            };
-            self.make_room(1)?;
-            self.dice.push(first);
-            let (mut last, mut allowance) = (first, explosion.allowance(self.stack));
-            while allowance > 0 && explosion.test.matches(last.value, self.stack) {
-                allowance -= 1;
+            let mut last = self.settle(&turn, self.dice[index])?;
+            self.dice.push(last);
+            let mut rolls = 0;
+            while explosion.test.matches(last.value, self.stack) && rolls < allowance {
+                rolls += 1;
                 let face = self.draw_one(&turn)?;
                 let id = self.observer.exploded(last.id, face);
                 last = self.settle(&turn, Rolled { value: face, id })?;
@@ -173,22 +223,22 @@ impl<O: Observer> Machine<'_, O> {
                 } else {
                     pool += 1;
                     self.code.limits.allow(Limit::Dice, pool)?;
-                    self.make_room(1)?;
+                    self.make_room(end - index)?;
                     self.dice.push(Rolled { value, ..last });
                 }
             }
         }
-        if rolling.explosion.is_some() {
-            drop(self.dice.drain(start..end))
-        } else {
-            self.dice.truncate(end)
-        }
+        self.dice.drain(start..end);
         Ok(())
     }
 
     /// Rerolls a die until it stands.
-    #[inline]
-    fn settle(&mut self, turn: &Turn<'_>, mut die: Rolled) -> Result<Rolled, Fault> {
+    #[inline(always)]
+    fn settle(&mut self, turn: &Turn<'_>, die: Rolled) -> Result<Rolled, Fault> {
+        if turn.rerolls { self.reroll(turn, die) } else { Ok(die) }
+    }
+
+    fn reroll(&mut self, turn: &Turn<'_>, mut die: Rolled) -> Result<Rolled, Fault> {
         let mut once_left = true;
         loop {
             let place = turn.rolling.unique.then(|| self.place_among_shown(turn, die.value));
@@ -214,12 +264,11 @@ impl<O: Observer> Machine<'_, O> {
         turn.shown.start + offset
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw_one(&mut self, turn: &Turn<'_>) -> Result<Scalar, Fault> {
         self.code.limits.allow(Limit::Draws, self.drawn + 1)?;
         self.charge(turn.cost)?;
-        let mut index = 0;
-        self.source.draw(turn.faces, &self.code.texts, 1, |drawn| index = drawn)?;
+        let index = self.source.one(turn.faces, &self.code.texts)?;
         self.drawn += 1;
         Ok(turn.faces.face(index))
     }
@@ -238,7 +287,10 @@ impl<O: Observer> Machine<'_, O> {
         if reducer.needs_order() {
             dice.sort_unstable_by(by_value);
         }
-        let mut value = reducer.apply(dice, self.stack, self.code.texts.len())?;
+        let mut value = match reducer {
+            Reducer::Sum => dice::sum(dice)?,
+            _ => reducer.apply(dice, self.stack, self.code.texts.len())?,
+        };
         if matches!(reducer, Reducer::Join) && dice.len() != 1 {
             value = self.observer.joined(value, dice);
         }

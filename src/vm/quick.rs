@@ -37,14 +37,11 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
     for (&param, &factor) in params.iter().zip(&program.params) {
         total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
     }
-    match &program.plain {
-        Some(pools) => {
-            for pool in pools {
-                total +=
-                    PLAIN[pool.fold as usize][usize::from(pool.size % Plain::SIZES)](pool, generator) * pool.factor;
-            }
-        }
-        None => total += pools_or_give_up(program, generator, params)?,
+    for pool in &program.plain {
+        total += PLAIN[pool.fold as usize][usize::from(pool.size % Plain::SIZES)](pool, generator) * pool.factor;
+    }
+    if !program.pools.is_empty() {
+        total += pools_or_give_up(program, generator, params)?;
     }
     Some(total)
 }

@@ -15,46 +15,68 @@ pub(crate) enum Source<'a> {
 const MOST_REJECTED: u32 = 128;
 
 impl Source<'_> {
-    /// Draws `count` faces, in batches, and gives the index of each to `take`.
-    #[inline]
-    pub(super) fn draw(
+    /// Draws `count` faces, in batches, and appends what `make` gives for the place and the index of each.
+    #[inline(always)]
+    pub(super) fn draw<T>(
         &mut self,
-        faces: Faces<'_>,
-        texts: &[Box<str>],
+        (faces, texts): (Faces<'_>, &[Box<str>]),
         count: u64,
-        mut take: impl FnMut(u64),
+        out: &mut Vec<T>,
+        make: impl Fn(u32, u64) -> T,
     ) -> Result<(), Fault> {
-        match self {
-            _ if count == 0 => Ok(()),
-            Self::Generator(generator) => batches(|| generator.word(), faces.sides(), count, take),
-            Self::Words(words) => batches(words, faces.sides(), count, take),
-            Self::Faces(source) => (0..count).try_for_each(|_| {
-                let die = Request { faces, texts };
-                take(die.find(&source.face(die).ok_or(Fault::FacesRanOut)?).ok_or(Fault::FaceNotOnDie)?);
-                Ok(())
-            }),
+        let (mut done, count) = (0, count as u32);
+        if let Self::Faces(_) = self {
+            return (0..count).try_for_each(|place| self.one(faces, texts).map(|index| out.push(make(place, index))));
         }
+        while done < count {
+            let batching = Batching::new(faces.sides());
+            let (dice, before) = ((count - done).min(batching.size), out.len());
+            self.batch(batching, dice, |mut word| {
+                out.truncate(before);
+                out.extend((done..done + dice).map(|place| make(place, batching.take(&mut word))));
+                word
+            })?;
+            done += dice;
+        }
+        Ok(())
     }
 
+    /// The index of one face.
+    #[inline(always)]
+    pub(super) fn one(&mut self, faces: Faces<'_>, texts: &[Box<str>]) -> Result<u64, Fault> {
+        if let Self::Faces(source) = self {
+            let die = Request { faces, texts };
+            return die.find(&source.face(die).ok_or(Fault::FacesRanOut)?).ok_or(Fault::FaceNotOnDie);
+        }
+        let (batching, mut index) = (Batching::new(faces.sides()), 0);
+        self.batch(batching, 1, |mut word| {
+            index = batching.take(&mut word);
+            word
+        })?;
+        Ok(index)
+    }
+
+    /// Gives words to `cut`, which takes `dice` faces from each and returns the rest, until one is fair.
+    #[inline(always)]
+    fn batch(&mut self, batching: Batching, dice: u32, mut cut: impl FnMut(u64) -> u64) -> Result<(), Fault> {
+        for _ in 0..MOST_REJECTED {
+            let word = match self {
+                Self::Generator(generator) => generator.word(),
+                Self::Words(words) => words(),
+                Self::Faces(_) => break,
+            };
+            if batching.is_fair(cut(word), dice) {
+                return Ok(());
+            }
+        }
+        Err(Fault::StuckGenerator)
+    }
+
+    #[inline]
     pub(super) fn finish(&mut self) -> Result<(), Fault> {
         match self {
             Self::Faces(source) => source.finish().then_some(()).ok_or(Fault::FacesLeftOver),
             _ => Ok(()),
         }
     }
-}
-
-#[inline]
-fn batches(mut words: impl FnMut() -> u64, sides: u64, mut count: u64, mut take: impl FnMut(u64)) -> Result<(), Fault> {
-    let batching = Batching::new(sides);
-    while count > 0 {
-        let dice = count.min(batching.size.into()) as u32;
-        let results = sides.wrapping_pow(dice);
-        let mut tries = (0..MOST_REJECTED).map(|_| words());
-        let mut word =
-            tries.find(|word| batching.is_fair(word.wrapping_mul(results), dice)).ok_or(Fault::StuckGenerator)?;
-        (0..dice).for_each(|_| take(batching.take(&mut word)));
-        count -= u64::from(dice);
-    }
-    Ok(())
 }
