@@ -55,7 +55,7 @@ pub(crate) struct Batching {
     pub sides: u64,
     /// The most dice that one word gives.
     pub size: u32,
-    /// A rest of this or more is fair for a batch of any size.
+    /// A rest of this or more is fair for any batch.
     pub safe: u64,
 }
 
@@ -64,6 +64,11 @@ impl Batching {
     pub fn new(sides: u64) -> Self {
         let bits = (u64::BITS - (sides - 1).leading_zeros()).max(1);
         Self { sides, size: (BATCH_BITS / bits).max(1), safe: sides.max(1 << BATCH_BITS) }
+    }
+
+    /// The same for a pool of so many `dice`, with fewer of its words in doubt.
+    pub fn for_pool(self, dice: u32) -> Self {
+        Self { safe: self.sides.pow(dice.min(self.size)), ..self }
     }
 
     /// Takes the index of the next face from the front of `word`.

@@ -135,3 +135,9 @@ fn the_largest_inputs_work_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_thread_with_a_very_small_stack_reads_the_whole_grammar() {
+    let check = || assert_eq!(run(&Compiler::new(), "2d1 [fire] * 1.5 # a comment"), Ok(Some(3)));
+    std::thread::Builder::new().stack_size(64 << 10).spawn(check).unwrap().join().unwrap();
+}

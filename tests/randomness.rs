@@ -103,6 +103,48 @@ fn dice_cut_from_one_word_have_the_joint_law_of_separate_dice() {
     }
 }
 
+/// The lanes draw extra rolls a column at a time, and the last few lane by lane, so the far tail is tested too.
+#[test]
+fn rerolls_and_explosions_have_their_geometric_law() {
+    assert!(both_engines("1d6r<=4-5").iter().all(|values| is_uniform(values, 2)));
+    assert!(both_engines("1d100r<=90-91").iter().all(|values| is_uniform(values, 10)));
+    // A d3 ends on 1 or 2 after k threes, with a chance of 3^-(k+1) for each. The last cell is the rest.
+    let chances: Vec<f64> = (0..=16).map(|cell| 3_f64.powi(-(cell / 2 + 1).min(8))).collect();
+    for formula in ["1d3!", "1d3!!", "highest(1d3!!)"] {
+        for values in both_engines(formula) {
+            let cells: Vec<i64> = values.iter().map(|total| (total - 1 - total / 3).min(16)).collect();
+            assert!(is_fair(&cells, &chances), "{formula}");
+        }
+    }
+}
+
+/// The chance that the k-th highest of n dice is at most a value is a binomial sum.
+#[test]
+fn each_rank_of_a_pool_has_the_law_of_its_order_statistic() {
+    let choose = |n: i32, k: i32| (0..k).fold(1.0, |ways, step| ways * f64::from(n - step) / f64::from(step + 1));
+    for dice in [2, 3, 4, 5, 7, 10, 13] {
+        for (explosion, rank) in [("", dice / 2), ("", dice / 2 + 1), ("!!", 1), ("!!", 2)] {
+            // One d3 is at most 1 with a chance of 1/3; one that compounds is at most 5 with a chance of 8/9.
+            let (value, one) = if explosion.is_empty() { (1, 1.0 / 3.0) } else { (5, 8.0 / 9.0) };
+            let above = |some: i32| choose(dice, some) * f64::powi(1.0 - one, some) * f64::powi(one, dice - some);
+            let chance: f64 = (0..rank).map(above).sum();
+            let formula = format!("{dice}d3{explosion}kh{rank}kl1 > {value}");
+            assert!(both_engines(&formula).iter().all(|values| is_fair(values, &[chance, 1.0 - chance])), "{formula}");
+        }
+    }
+}
+
+/// These batches come near 2^56 results, so that one word in some hundreds is in doubt or rejected.
+#[test]
+fn run_and_roll_reject_the_same_words() {
+    for formula in ["14d15", "14d15kh1", "30d15>=8", "8d127!", "8d127kh3", "2d16000000"] {
+        let (program, [mut a, mut b]) = (Program::compile(formula).unwrap(), [(); 2].map(|()| Vm::seeded(3)));
+        for _ in 0..20_000 {
+            assert_eq!(program.run(&mut a).unwrap(), program.roll(&mut b).unwrap().value(), "{formula}");
+        }
+    }
+}
+
 /// The table comes from `stream.py`, which follows `spec/random.md` and shares no code with the crate.
 #[test]
 fn a_seed_gives_the_rolls_that_the_manual_defines() {

@@ -71,7 +71,7 @@ impl Pilot {
 pub(super) fn affordable_rolls(job: &Job<'_>, nanoseconds: u64) -> u64 {
     const MOST: u64 = 100_000_000;
     /// What one pass over a 16-bit column takes.
-    const PASS: u64 = 40;
+    const PASS: u64 = 64;
     let (mut generator, mut scratch) = (Generator::new(job.seed), Scratch::growing());
     let mut machine = Machine::new(job.code, Source::Generator(&mut generator), &mut scratch, Unobserved);
     let (mut runs, mut spent) = (0, 0);

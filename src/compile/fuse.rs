@@ -6,8 +6,8 @@ use crate::arith::{Binary, Unary};
 use crate::dice::{Die, Member, Operand, Rank, Reducer, Role, Step, Test, Written};
 use crate::limits::Limit;
 use crate::program::fused::{
-    Cost, Count, Fold, Fused, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, SMALL, Stored, Straight,
-    Window,
+    Cost, Count, Fold, Fused, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, Pools, SMALL, Stored,
+    Straight, Window,
 };
 use crate::program::{Code, Leave, Op, Take};
 use crate::rng::Batching;
@@ -116,7 +116,9 @@ fn method(plan: Stored, cost: Cost, count: Count) -> Option<Method> {
         (_, None, None, _) if explodes_plainly && !plan.compound && dice.is_none_or(|dice| dice <= MOST_STORED) => {
             Method::Exploding(plan.explode)
         }
-        _ if dice.is_none_or(|dice| dice <= MOST_STORED) => Method::Stored(Box::new(plan)),
+        _ if dice.is_none_or(|dice| dice <= MOST_STORED) => {
+            Method::Stored(Box::new(Stored { unfinished: plan.reroll.hull(plan.once).hull(plan.explode), ..plan }))
+        }
         _ => return None,
     })
 }
@@ -209,21 +211,33 @@ fn straight(code: &Code) -> Option<Straight> {
         (Limit::Scratch, crate::program::scratch_bytes(code.height, 2 * most_dice as usize)),
     ];
     needs.into_iter().try_for_each(|(limit, amount)| code.limits.allow(limit, amount)).ok()?;
-    let (constant, params) = (stack.pop()?.constant, vec![0; params as usize]);
-    let mut straight = Straight { constant, pools: Vec::new(), plain: Vec::new(), params, compare };
-    let are_plain =
-        terms.iter().all(|(term, _)| !matches!(term, Term::Pool(kernel) if Plain::new(kernel, 1).is_none()));
+    let (mut constant, mut params) = (stack.pop()?.constant, vec![0; params as usize]);
     for (term, factor) in &terms {
-        match term {
-            Term::Pool(kernel) => match Plain::new(kernel, *factor).filter(|_| are_plain) {
-                Some((pool, firsts)) => {
-                    straight.plain.push(pool);
-                    straight.constant += firsts;
-                }
-                None => straight.pools.push((kernel.clone(), *factor)),
-            },
-            Term::Param(slot) => straight.params[*slot as usize] += factor,
+        if let Term::Param(slot) = term {
+            params[*slot as usize] += factor;
         }
     }
-    Some(straight)
+    let kernels = terms
+        .iter()
+        .filter_map(|(term, factor)| if let Term::Pool(kernel) = term { Some((kernel, *factor)) } else { None });
+    let pools = pools(kernels, &mut constant);
+    Some(Straight { constant, pools, params, compare })
+}
+
+/// The quickest form for the pools of a sum, with `constant` changed to suit it.
+fn pools<'a>(kernels: impl Iterator<Item = (&'a Kernel, i64)> + Clone, constant: &mut i64) -> Pools {
+    let (mut plain, mut firsts) = (SmallVec::<[Plain; 2]>::new(), 0);
+    for (kernel, factor) in kernels.clone() {
+        let Some((pool, first)) = Plain::of(kernel, factor) else {
+            return Pools::Any(kernels.map(|(kernel, factor)| (kernel.clone(), factor)).collect());
+        };
+        plain.push(pool);
+        firsts += first;
+    }
+    *constant += firsts;
+    match &plain[..] {
+        [die] if die.form == Fold::Sum as u8 * Plain::SIZES + 1 && die.factor == 1 => Pools::Die(die.clone()),
+        [pool] => Pools::One(pool.clone()),
+        _ => Pools::Several(plain.into_vec()),
+    }
 }

@@ -37,6 +37,7 @@ impl Member {
     }
 
     /// The whole numbers that match. Only `<>` needs the second interval.
+    #[inline]
     pub fn intervals(&self, slots: &impl Slots) -> [Interval; 2] {
         let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
         let floor = |operand: Operand| rounded(Unary::Floor, operand.get(slots));
@@ -66,9 +67,10 @@ pub(crate) fn is_foregone(members: &[Member], values: &[Interval], slots: &impl 
 }
 
 /// Rounds a bound. One beyond 64 bits, or a text, lands beyond every whole number.
+#[inline]
 fn rounded(rounding: Unary, bound: Scalar) -> i128 {
-    let beyond = if bound.compare(Scalar::ZERO).is_lt() { i128::MIN + 1 } else { i128::MAX - 1 };
-    bound.as_int().or_else(|| rounding.apply(bound).ok()?.as_int()).map_or(beyond, i128::from)
+    let beyond = || if bound.compare(Scalar::ZERO).is_lt() { i128::MIN + 1 } else { i128::MAX - 1 };
+    bound.as_int().or_else(|| rounding.apply(bound).ok()?.as_int()).map_or_else(beyond, i128::from)
 }
 
 /// A test matches if any of its members does.

@@ -204,20 +204,48 @@ impl Weight for UBig {
 
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
         let mut product = vec![Self::ZERO; a.len() + b.len() - 1];
-        for (offset, factor) in a.iter().enumerate().filter(|(_, factor)| !factor.is_zero()) {
-            product[offset..]
-                .iter_mut()
-                .zip(b)
-                .filter(|(_, term)| !term.is_zero())
-                .for_each(|(sum, term)| sum.add_product(factor, term));
+        let mut start = 0;
+        // Dice have runs of equal weights, and a run needs one product for each term of `b`, in a sliding sum.
+        for run in a.chunk_by(|left, right| left == right) {
+            let (factor, sums) = (&run[0], &mut product[start..start + run.len() + b.len() - 1]);
+            start += run.len();
+            match run.len() {
+                _ if factor.is_zero() => {}
+                1 => sums
+                    .iter_mut()
+                    .zip(b)
+                    .filter(|(_, term)| !term.is_zero())
+                    .for_each(|(sum, term)| sum.add_product(factor, term)),
+                len => {
+                    let mut window = Self::ZERO;
+                    for (place, sum) in sums.iter_mut().enumerate() {
+                        b.get(place).into_iter().for_each(|entering| window += entering);
+                        b.get(place.wrapping_sub(len)).into_iter().for_each(|leaving| window -= leaving);
+                        sum.add_product(factor, &window);
+                    }
+                }
+            }
         }
         product
     }
 
     /// J. C. P. Miller's recurrence (Knuth, TAOCP 4.7): each term from those just before it, by an exact division.
     fn power(base: &[Self], n: usize) -> Vec<Self> {
-        let mut power = vec![base[0].pow(n)];
-        for k in 1..=(base.len() - 1) * n {
+        let (mut power, last) = (vec![base[0].pow(n)], (base.len() - 1) * n);
+        let (is_symmetric, is_plain) = (base.iter().eq(base.iter().rev()), base.iter().all(Self::is_one));
+        for k in 1..=last {
+            if is_symmetric && 2 * k > last {
+                power.push(power[last - k].clone());
+                continue;
+            }
+            if is_plain {
+                // The base is (1 - x^s) / (1 - x), and differentiating its power leaves three terms for any s.
+                let (sides, zero) = (base.len(), Self::ZERO);
+                let back = |places: usize| power.get(k.wrapping_sub(places)).unwrap_or(&zero);
+                let gain = back(1) * (n + k - 1) + back(sides + 1) * (last + sides + 1 - k);
+                power.push((gain - back(sides) * (sides * (n + 1) - k)) / k);
+                continue;
+            }
             let (mut gain, mut loss) = (Self::ZERO, Self::ZERO);
             for (j, term) in base.iter().enumerate().take(k + 1).skip(1).filter(|(_, term)| !term.is_zero()) {
                 let side = if (n + 1) * j >= k { &mut gain } else { &mut loss };

@@ -3,12 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::ops::{BitAnd, BitOr, Deref, Not};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x64};
 
 use crate::dice::Interval;
 
-/// The rolls in a batch. Ten columns of 16-bit dice fit the first-level cache.
-pub(crate) const LANES: usize = 1024;
+/// The rolls in a batch. With half as many, dispatch takes a fifth of the time of a small formula.
+pub(crate) const LANES: usize = 2048;
 
 /// An integer that a lane can be. A mask is a column of all ones for true and zero for false.
 pub(super) trait Lane:
@@ -137,7 +138,7 @@ impl<T: Lane> Shelf<T> {
 pub(super) struct Column<'s, T> {
     /// `None` only while it is dropped.
     block: Option<Box<Block<T>>>,
-    shelf: &'s Shelf<T>,
+    pub shelf: &'s Shelf<T>,
 }
 
 impl<T: Lane> Column<'_, T> {
@@ -206,10 +207,24 @@ impl<T: Lane> Column<'_, T> {
         dispatch!(self.shelf.level, _ => pass(self))
     }
 
-    /// How many lanes of a mask are set.
+    /// A bit for each lane, set if it is not zero.
+    pub fn set_lanes(&self) -> [u64; LANES / 64] {
+        #[inline(always)]
+        fn pass<S: Simd, T: Lane>(simd: S, lanes: &[T; LANES]) -> [u64; LANES / 64] {
+            let (mut bytes, mut words) = ([0_i8; LANES], [0; LANES / 64]);
+            bytes.iter_mut().zip(lanes).for_each(|(byte, lane)| *byte = -i8::from(lane.is_set()));
+            for (word, bytes) in words.iter_mut().zip(bytes.as_chunks::<64>().0) {
+                *word = i8x64::from_slice(simd, bytes).simd_lt(i8x64::splat(simd, 0)).to_bitmask();
+            }
+            words
+        }
+        dispatch!(self.shelf.level, simd => pass(simd, self))
+    }
+
+    /// How many lanes are not zero.
     pub fn count(&self) -> usize {
         self.shelf.count_passes(1);
-        dispatch!(self.shelf.level, _ => self.iter().fold(T::default(), |count, &lane| count.minus(lane)).wide() as usize)
+        dispatch!(self.shelf.level, _ => self.iter().fold(T::default(), |count, &lane| count.minus(T::mask(lane.is_set()))).wide() as usize)
     }
 }
 

@@ -51,16 +51,24 @@ fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], r
         *vector = u64x8::from_slice(simd, saved);
     }
     let (factor, least) = (u16x32::splat(simd, results as u16), u16x32::splat(simd, (WORD % results) as u16));
-    for chunk in words.as_chunks_mut::<32>().0 {
-        let mut word = next(&mut state);
-        loop {
-            let unfair = (word * factor).simd_lt(least);
-            if !unfair.any_true() {
-                break;
-            }
-            word = unfair.select(next(&mut state), word);
-        }
+    // The chunks with an unfair word are listed and mended afterwards, since a branch for each would be mispredicted.
+    let (chunks, mut unfair, mut listed) = (words.as_chunks_mut::<32>().0, [0_u8; CHUNKS], 0);
+    for (place, chunk) in chunks.iter_mut().enumerate() {
+        let word = next(&mut state);
         word.store_slice(chunk);
+        unfair[listed % CHUNKS] = place as u8;
+        listed += usize::from(!(word * factor).simd_ge(least).all_true());
+    }
+    while listed > 0 {
+        for entry in 0..std::mem::take(&mut listed) {
+            let place = unfair[entry % CHUNKS];
+            let chunk = &mut chunks[usize::from(place) % CHUNKS];
+            let old = u16x32::from_slice(simd, chunk);
+            let word = (old * factor).simd_ge(least).select(old, next(&mut state));
+            word.store_slice(chunk);
+            unfair[listed % CHUNKS] = place;
+            listed += usize::from(!(word * factor).simd_ge(least).all_true());
+        }
     }
     for (vector, saved) in state.iter().zip(saved) {
         vector.store_slice(saved);
@@ -69,21 +77,27 @@ fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], r
 
 /// How many 16-bit words there are.
 const WORD: u32 = 1 << 16;
+/// How many vectors of words fill a column.
+const CHUNKS: usize = LANES / 32;
 const MOST_PER_WORD: usize = 4;
 
-/// What a word costs for each number of dice cut from it. More dice need fewer words but have more of them rejected.
-#[derive(Clone, Copy, Default)]
-struct Prices {
-    sides: u32,
+/// What is kept about dice with some number of sides.
+struct Known {
+    /// The sides, in every lane.
+    sides: Block<u16>,
+    /// What a word costs for each number of dice cut from it. More dice need fewer words but have more rejected.
     by_size: [u64; MOST_PER_WORD],
 }
 
-impl Prices {
+impl Known {
     fn new(sides: u32) -> Self {
-        // A vector with a rejected word costs a mispredicted branch, which is worth about four vectors.
-        let price = |results: u32| u64::from(WORD + 4 * 32 * (WORD % results));
+        // A vector with a rejected word is made again, and the first of a column costs a mispredicted branch.
+        let price = |results: u32| u64::from(WORD + 40 * (WORD % results) + (128 * (WORD % results)).min(WORD / 8));
         let results = |place: usize| sides.checked_pow(place as u32 + 1).filter(|&results| results <= WORD);
-        Self { sides, by_size: std::array::from_fn(|place| results(place).map_or(u32::MAX.into(), price)) }
+        Self {
+            sides: Block([sides as u16; LANES]),
+            by_size: std::array::from_fn(|place| results(place).map_or(u32::MAX.into(), price)),
+        }
     }
 
     /// How many of so many dice to cut from each word.
@@ -95,38 +109,34 @@ impl Prices {
     }
 }
 
-/// The lanes that one turn of a cutting loop takes.
-const STRIDE: usize = 256;
-
-/// Folds `N` faces from each word into two columns, and tells whether the second is then anywhere not zero.
+/// Folds `N` faces from each word into two columns, and tells in how many lanes the second is then not zero.
 /// With `PAIR` false the second is not touched.
+///
+/// The compiler finds the 16-bit high multiply, which doubles the speed, only if both factors are loaded in the loop.
+/// So the sides come as a column too.
 #[inline(always)]
 fn cut<T: Lane, const N: u32, const PAIR: bool>(
-    (first, second): (&mut [T; LANES], &mut [T; LANES]),
+    first: &mut [T; LANES],
+    second: &mut [T; LANES],
     words: &[u16; LANES],
+    all_sides: &[u16; LANES],
     (sides, skip): (u16, u16),
     add: impl Fn(T, T, T) -> (T, T),
-) -> bool {
-    let (all_sides, mut any) = ([sides; STRIDE], T::default());
-    let columns = first.as_chunks_mut::<STRIDE>().0.iter_mut().zip(second.as_chunks_mut::<STRIDE>().0);
-    for ((first, second), words) in columns.zip(words.as_chunks::<STRIDE>().0) {
-        // The compiler finds the 16-bit high multiply only if both factors are loaded in the loop: twice the speed.
-        let all_sides = std::hint::black_box(&all_sides);
-        for lane in 0..STRIDE {
-            let (mut word, mut pair) =
-                (words[lane].wrapping_mul(skip), (first[lane], if PAIR { second[lane] } else { any }));
-            for _ in 0..N {
-                pair =
-                    add(pair.0, pair.1, T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()));
-                word = word.wrapping_mul(sides);
-            }
-            first[lane] = pair.0;
-            if PAIR {
-                (second[lane], any) = (pair.1, any | pair.1);
-            }
+) -> usize {
+    let mut zeros = T::default();
+    for lane in 0..LANES {
+        let (mut word, mut pair) =
+            (words[lane].wrapping_mul(skip), (first[lane], if PAIR { second[lane] } else { zeros }));
+        for _ in 0..N {
+            pair = add(pair.0, pair.1, T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()));
+            word = word.wrapping_mul(sides);
+        }
+        first[lane] = pair.0;
+        if PAIR {
+            (second[lane], zeros) = (pair.1, zeros.minus(T::mask(!pair.1.is_set())));
         }
     }
-    any.is_set()
+    LANES - zeros.wide() as usize
 }
 
 /// The faces of one die, a column at a time.
@@ -135,12 +145,12 @@ pub(super) struct Dealer {
     /// The sides that the words are fair for, and how many more faces each holds.
     sides: u32,
     left: u32,
-    prices: [Prices; 11],
+    known: [Option<Box<Known>>; 11],
 }
 
 impl Dealer {
     pub fn new() -> Self {
-        Self { words: Block::boxed(), sides: 0, left: 0, prices: Default::default() }
+        Self { words: Block::boxed(), sides: 0, left: 0, known: Default::default() }
     }
 
     /// Forgets the faces in hand, so that a batch depends on its generators alone.
@@ -151,18 +161,16 @@ impl Dealer {
     /// Makes sure that there are faces in hand. About `wanted` will be asked for.
     fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, streams: &mut Streams, sides: u32, wanted: u64) {
         if self.left == 0 || self.sides != sides {
-            let prices = &mut self.prices[sides as usize % 11];
-            if prices.sides != sides {
-                *prices = Prices::new(sides);
-            }
-            (self.sides, self.left) = (sides, prices.best(wanted));
+            let known = &mut self.known[sides as usize % 11];
+            known.take_if(|known| u32::from(known.sides.0[0]) != sides);
+            (self.sides, self.left) = (sides, known.get_or_insert_with(|| Box::new(Known::new(sides))).best(wanted));
             streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
             shelf.count_passes(3);
         }
     }
 
     /// Folds up to `dice` faces into a column, or a `PAIR` of them. `add` is given the two lanes and a face's index.
-    /// It tells how many faces it took, and whether the second column is anywhere not zero.
+    /// It tells how many faces it took, and in how many lanes the second column is not zero.
     #[inline]
     pub fn fold<T: Lane, const PAIR: bool>(
         &mut self,
@@ -170,22 +178,23 @@ impl Dealer {
         (sides, dice): (u32, u64),
         columns: &mut [Column<'_, T>; 2],
         add: impl Fn(T, T, T) -> (T, T),
-    ) -> (u64, bool) {
+    ) -> (u64, usize) {
         self.prepare(shelf, streams, sides, dice);
         let taken = u64::from(self.left).min(dice) as u32;
         self.left -= taken;
         // The faces are taken from the back of the word, so the word itself need not be rewritten.
         let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
         let ([first, second], words) = (columns, &self.words.0);
-        let columns = (first.lanes_mut(), second.lanes_mut());
+        let (first, second) = (first.lanes_mut(), second.lanes_mut());
+        let all_sides = &self.known[sides as usize % 11].as_ref().expect("it was just prepared").sides.0;
         shelf.count_passes(taken.into());
-        let any = dispatch!(shelf.level, _ => match taken {
-            1 => cut::<T, 1, PAIR>(columns, words, factors, add),
-            2 => cut::<T, 2, PAIR>(columns, words, factors, add),
-            3 => cut::<T, 3, PAIR>(columns, words, factors, add),
-            _ => cut::<T, 4, PAIR>(columns, words, factors, add),
+        let set = dispatch!(shelf.level, _ => match taken {
+            1 => cut::<T, 1, PAIR>(first, second, words, all_sides, factors, add),
+            2 => cut::<T, 2, PAIR>(first, second, words, all_sides, factors, add),
+            3 => cut::<T, 3, PAIR>(first, second, words, all_sides, factors, add),
+            _ => cut::<T, 4, PAIR>(first, second, words, all_sides, factors, add),
         });
-        (taken.into(), any)
+        (taken.into(), set)
     }
 
     /// A column of faces. About `wanted` will be asked for.

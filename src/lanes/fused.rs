@@ -4,10 +4,12 @@ use super::batch::{Batch, Ran};
 use super::column::{Column, Lane};
 use super::deal::word_sides;
 use super::roll::EXTRA;
+use super::rows::Rows;
 use super::values::{Values, Whole, fitting};
 use crate::arith::Binary;
 use crate::dice::{Die, Explosion, Faces, Interval, Reducer, Step};
 use crate::program::{Leave, Op, Range};
+use crate::rng::Batching;
 
 /// A die of consecutive numbers that is cut from 16-bit words.
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ impl<'s, T: Lane> Batch<'s, T> {
         Some(WordDie { first, sides: word_sides(faces).filter(|&sides| sides > 0)? })
     }
 
-    /// Folds the indices of `count` dice into two columns, and tells whether the second is anywhere not zero.
+    /// Folds the indices of `count` dice into two columns, and tells in how many lanes the second is not zero.
     #[inline]
     fn fold<const PAIR: bool>(
         &mut self,
@@ -45,14 +47,65 @@ impl<'s, T: Lane> Batch<'s, T> {
         mut count: u64,
         columns: &mut [Column<'s, T>; 2],
         add: impl Fn(T, T, T) -> (T, T) + Copy,
-    ) -> bool {
-        let mut any = false;
+    ) -> usize {
+        let mut set = 0;
         while count > 0 {
             let (taken, now) =
                 self.dealer.fold::<T, PAIR>((self.shelf, self.streams), (die.sides, count), columns, add);
-            (count, any) = (count - taken, now);
+            (count, set) = (count - taken, now);
         }
-        any
+        set
+    }
+
+    /// Folds in extra rolls until the second column is zero, and gives the most that a lane can have had.
+    /// `owing` lanes are not zero now, and `add` leaves the others as they are.
+    #[inline]
+    fn pay(
+        &mut self,
+        die: WordDie,
+        mut owing: usize,
+        columns: &mut [Column<'s, T>; 2],
+        add: impl Fn(T, T, T) -> (T, T) + Copy,
+    ) -> Ran<u64> {
+        /// So few lanes are quicker one by one than a pass over all.
+        const FEW: usize = 12;
+        let mut rolls = 0;
+        while owing > 0 {
+            let taken;
+            (taken, owing) = if owing > FEW {
+                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), columns, add)
+            } else {
+                self.pay_by_lane(die, columns, add)
+            };
+            rolls += taken;
+            self.charge(taken, 2 * taken)?;
+        }
+        Ok(rolls)
+    }
+
+    /// Gives the most rolls that a lane had, which is few enough to check the limits after, and how many still owe.
+    fn pay_by_lane(
+        &mut self,
+        die: WordDie,
+        [sums, owed]: &mut [Column<'s, T>; 2],
+        add: impl Fn(T, T, T) -> (T, T),
+    ) -> (u64, usize) {
+        let (batching, mut most, mut owing) = (Batching::new(die.sides.into()), 0, 0);
+        let (words, sums, owed) = (owed.set_lanes(), sums.lanes_mut(), owed.lanes_mut());
+        for (word, mut bits) in words.into_iter().enumerate() {
+            while bits != 0 {
+                let (lane, mut rolls) = (64 * word + bits.trailing_zeros() as usize, 0);
+                bits &= bits - 1;
+                while owed[lane].is_set() && rolls < 64 {
+                    (sums[lane], owed[lane]) =
+                        add(sums[lane], owed[lane], T::of(batching.one(&mut self.streams.scalar) as i64));
+                    rolls += 1;
+                }
+                (most, owing) = (most.max(rolls), owing + usize::from(owed[lane].is_set()));
+            }
+        }
+        self.shelf.count_passes(4);
+        (most, owing)
     }
 
     /// The value of the pool whose `Roll` is at `pc`, if it has a fused form. `pc` is then that of its `Reduce`.
@@ -132,46 +185,79 @@ impl<'s, T: Lane> Batch<'s, T> {
     ) -> Ran<Range> {
         let (explodes, less) = (die.within(interval), i64::from(explosion.penetrate));
         columns[1].update([], |_, []| T::of(0));
-        let is_owed = self
+        let mut owing = self
             .fold::<true>(die, count, columns, move |sum, owed, index| (sum.plus(index), owed.minus(explodes(index))));
-        let (mut is_owed, first, mut extra) =
-            (is_owed && (self.active.is_none() || self.restrict(&mut columns[1])), T::of(die.first - less), 0);
+        if self.active.is_some() {
+            self.restrict(&mut columns[1]);
+            owing = columns[1].count();
+        }
+        let first = T::of(die.first - less);
         let pay = move |sum: T, owed: T, index: T| {
             let is_paid = T::mask(owed.is_set());
             (sum.plus(index.plus(first) & is_paid), owed.plus(is_paid & !explodes(index)))
         };
-        while is_owed {
-            let (taken, any) =
-                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), columns, pay);
-            (extra, is_owed) = (extra + taken, any);
-            self.charge(taken, 2 * taken).and_then(|()| self.hold((count + extra) as usize))?;
-        }
+        let extra = self.pay(die, owing, columns, pay)?;
+        self.hold((count + extra) as usize)?;
         let each_extra = die.faces().binary(Binary::Sub, Range::ints(less, less));
         Ok(times(die.faces(), count, count).binary(Binary::Add, times(each_extra, 0, extra)))
     }
 
-    /// Compounds a row of dice that have no rerolls and no limit, and gives the most extra rolls that a lane had.
+    /// Rerolls the dice of a row for as long as they are in `interval`, and gives the most rerolls that one had.
+    pub fn reroll_plainly(&mut self, die: WordDie, interval: Interval, row: &mut Column<'s, T>) -> Ran<u64> {
+        let (rejects, first) = (die.within(interval), T::of(die.first));
+        let reroll = move |die: T, was: T, index: T| (was.pick(index.plus(first), die), was & rejects(index));
+        self.pay_row(die, interval, row, reroll)
+    }
+
+    /// [`pay`](Self::pay) for the dice of a row that are in `interval`. The second column is the mask of those owed.
+    #[inline]
+    fn pay_row(
+        &mut self,
+        die: WordDie,
+        interval: Interval,
+        row: &mut Column<'s, T>,
+        add: impl Fn(T, T, T) -> (T, T) + Copy,
+    ) -> Ran<u64> {
+        let starts = T::within(interval);
+        let mut owed = self.shelf.make([row], move |[die]| starts(die));
+        if self.active.is_some() {
+            self.restrict(&mut owed);
+        }
+        let (owing, mut columns) = (owed.count(), [std::mem::replace(row, self.shelf.take()), owed]);
+        let rolls = self.pay(die, owing, &mut columns, add);
+        [*row, _] = columns;
+        rolls
+    }
+
+    /// Compounds dice that have no rerolls and no limit, and gives the most extra rolls that one had.
     pub fn compound_plainly(
         &mut self,
         die: WordDie,
         explosion: &Explosion,
         interval: Interval,
-        row: &mut Column<'s, T>,
+        dice: &mut Rows<'s, T>,
     ) -> Ran<u64> {
-        let (starts, explodes, first) =
-            (T::within(interval), die.within(interval), T::of(die.first - i64::from(explosion.penetrate)));
-        let mut exploding = self.shelf.take();
-        let mut goes_on = exploding.update([row], move |_, [die]| starts(die))
-            && (self.active.is_none() || self.restrict(&mut exploding));
-        let (mut columns, mut rolls) = ([std::mem::replace(row, self.shelf.take()), exploding], 0);
-        while goes_on {
-            let add = move |die: T, was: T, index: T| (die.plus(index.plus(first) & was), was & explodes(index));
-            let (taken, any) =
-                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), &mut columns, add);
-            (rolls, goes_on) = (rolls + taken, any);
-            self.charge(taken, taken)?;
+        let least = die.first - i64::from(explosion.penetrate);
+        let (explodes, first) = (die.within(interval), T::of(least));
+        // If only the highest dice explode, and only grow, sorting gathers them in a few rows that stay on top.
+        let gathers = interval.1 >= dice.bounds.1 && least >= 0 && (4..=32).contains(&dice.len());
+        if gathers {
+            dice.sort();
         }
-        [*row, _] = columns;
-        Ok(rolls)
+        let (mut longest, mut changed) = (0, 0);
+        for row in &mut dice.columns {
+            let add = move |die: T, was: T, index: T| (die.plus(index.plus(first) & was), was & explodes(index));
+            let rolls = self.pay_row(die, interval, row, add)?;
+            if gathers && rolls == 0 {
+                break;
+            }
+            (longest, changed) = (longest.max(rolls), changed + 1);
+        }
+        if gathers {
+            dice.sort_first(changed)
+        } else {
+            dice.touch(dice.bounds)
+        }
+        Ok(longest)
     }
 }

@@ -1,7 +1,7 @@
 //! Counting a column of results. Small whole numbers are counted in a table: by their bits, or two lanes to an increment.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u8x64};
+use fearless_simd::{dispatch, i8x64, u16x32};
 
 use super::batch::{Batch, Cell};
 use super::column::{Column, LANES, Lane};
@@ -14,14 +14,20 @@ const TABLE: usize = 1 << 16;
 /// Up to so many places, a table of every pair of them stays in the first-level cache where it is used.
 const MOST_PAIRED: usize = 128;
 /// Up to so many, places are counted by their bits, with no increment for each lane.
-const MOST_SLICED: usize = 32;
+const MOST_SLICED: usize = 1 << PLANES;
+const PLANES: usize = 6;
 /// Texts are given places in the table while they are this few.
 const MOST_TEXTS: usize = 32;
+
+/// A bit for each lane.
+type Plane = [u64; LANES / 64];
 
 pub(super) struct Histogram {
     tally: Tally,
     /// Empty until it is first used, and never if `is_short`.
     table: Vec<u32>,
+    /// Scratch for counting by bits.
+    planes: Option<Box<[Plane; MOST_SLICED]>>,
     /// A place stands for a number from `low` on, then for a text, and last for a lane that is not counted.
     low: i64,
     numbers: usize,
@@ -37,6 +43,7 @@ impl Histogram {
         Self {
             tally,
             table: Vec::new(),
+            planes: None,
             low: 0,
             numbers: 0,
             texts: if texts <= MOST_TEXTS { texts } else { 0 },
@@ -60,6 +67,14 @@ impl Histogram {
         }
         let places = self.places();
         let mut counts = vec![0_u64; places];
+        if places <= MOST_SLICED {
+            // From the lanes that have at least the bits of a place, to those that have just those bits.
+            for bit in (0..PLANES).map(|plane| 1 << plane) {
+                (0..places)
+                    .filter(|place| place & bit != 0)
+                    .for_each(|place| self.table[place ^ bit] -= self.table[place]);
+            }
+        }
         let is_paired = (MOST_SLICED + 1..=MOST_PAIRED).contains(&places);
         let used = if is_paired { places * places } else { places };
         for (key, count) in self.table[..used].iter_mut().enumerate().filter(|(_, count)| **count > 0) {
@@ -172,7 +187,8 @@ impl Histogram {
             self.table.as_mut_slice().try_into().expect("the table is made before it is used");
         let place = move |lane: T| lane.minus(low).wide() as u16;
         if places <= MOST_SLICED {
-            dispatch!(batch.shelf.level, simd => count_sliced(simd, &mut table[..places], lanes, low));
+            let planes = self.planes.get_or_insert_with(|| Box::new([Plane::default(); MOST_SLICED]));
+            dispatch!(batch.shelf.level, simd => count_sliced(simd, &mut table[..places], lanes, low, planes));
         } else if places <= MOST_PAIRED {
             let (mut keys, (front, back)) = ([0_u16; LANES / 2], lanes.split_at(LANES / 2));
             let pairs = keys.iter_mut().zip(front.iter().zip(back));
@@ -199,29 +215,41 @@ fn increment<K: Copy>(table: &mut [u32; TABLE], keys: &[K], place: impl Fn(K) ->
     }
 }
 
-/// Takes the places apart into five planes of one bit for each lane. The lanes at a place are then an `and` of
-/// planes, and their number is a count of bits.
+/// Takes the places apart into planes of one bit for each lane. The lanes that have at least the bits of a place are
+/// then an `and` of planes, and their number, which is what is added to its count, is a count of bits.
 #[inline(always)]
-fn count_sliced<S: Simd, T: Lane>(simd: S, counts: &mut [u32], lanes: &[T; LANES], low: T) {
-    const WORDS: usize = LANES / 64;
-    let (mut places, mut planes) = ([0_u8; LANES], [[0_u64; WORDS]; 5]);
-    for (place, &lane) in places.iter_mut().zip(lanes) {
-        *place = lane.minus(low).wide() as u8;
+fn count_sliced<S: Simd, T: Lane>(
+    simd: S,
+    counts: &mut [u32],
+    lanes: &[T; LANES],
+    low: T,
+    having: &mut [Plane; MOST_SLICED],
+) {
+    // The order of the lanes does not matter, so the back half is laid over the front.
+    let (mut pairs, (front, back)) = ([0_u16; LANES / 2], lanes.split_at(LANES / 2));
+    for (pair, (&a, &b)) in pairs.iter_mut().zip(front.iter().zip(back)) {
+        *pair = a.minus(low).wide() as u16 | (b.minus(low).wide() as u16) << 8;
     }
-    for (word, places) in places.as_chunks::<64>().0.iter().enumerate() {
-        let places = u8x64::from_slice(simd, places);
-        for (bit, plane) in planes.iter_mut().enumerate() {
-            plane[word] = (places & u8x64::splat(simd, 1 << bit)).simd_ne(u8x64::splat(simd, 0)).to_bitmask();
+    counts[0] += LANES as u32;
+    #[inline(always)]
+    fn ones(plane: &Plane) -> u32 {
+        let mut ones = 0;
+        for word in plane {
+            ones += u64::from(word.count_ones());
         }
+        ones as u32
     }
-    for (place, count) in counts.iter_mut().enumerate() {
-        let mut here = [u64::MAX; WORDS];
-        for (bit, plane) in planes.iter().enumerate() {
-            let flip = (place as u64 >> bit & 1).wrapping_sub(1);
-            for word in 0..WORDS {
-                here[word] &= plane[word] ^ flip;
-            }
+    for bit in 0..counts.len().next_power_of_two().ilog2() {
+        let (lower, upper) = having.split_at_mut(1 << bit);
+        let ([plane, both @ ..], [count, counts @ ..]) = (upper, &mut counts[1 << bit..]) else { return };
+        for (word, pairs) in plane.iter_mut().zip(pairs.as_chunks::<32>().0) {
+            let bytes: i8x64<S> = (u16x32::from_slice(simd, pairs) << (7 - bit)).bitcast();
+            *word = bytes.simd_lt(i8x64::splat(simd, 0)).to_bitmask();
         }
-        *count += here.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32;
+        *count += ones(plane);
+        for ((both, rest), count) in both.iter_mut().zip(&lower[1..]).zip(counts) {
+            *both = std::array::from_fn(|word| plane[word] & rest[word]);
+            *count += ones(both);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The vector engine: plain code for a thousand rolls at once, with one dispatch for each instruction and batch.
+//! The vector engine: plain code for two thousand rolls at once, with one dispatch for each instruction and batch.
 //!
 //! It starts on 16-bit lanes. A batch that outgrows them is replayed with the same faces on wider ones, since rolling
 //! it afresh would thin the tail. It declines what has no vector form (`diceCount`, dice that are fractions, pools of
@@ -12,6 +12,7 @@ mod histogram;
 mod reduce;
 mod roll;
 mod rows;
+mod sort;
 mod values;
 
 use batch::{Batch, Ran, Stop};

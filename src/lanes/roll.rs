@@ -159,6 +159,12 @@ impl<'s, T: Lane> Batch<'s, T> {
 
     /// Rerolls the dice of a row until they stand. For `u`, they must differ from those of the `earlier` rows.
     fn settle(&mut self, rolling: &Rolling, cost: u64, row: &mut Column<'s, T>, earlier: &[Column<'s, T>]) -> Ran {
+        if let (true, [], Some(die), Some(interval)) =
+            (rolling.once.is_empty(), earlier, self.word_die(&rolling.die), self.interval(&rolling.reroll, false))
+        {
+            let rerolls = self.reroll_plainly(die, interval, row)?;
+            return self.charge(0, cost * rerolls);
+        }
         let is_endless = !rolling.reroll.is_empty() || !earlier.is_empty();
         let mut once_left = (!rolling.once.is_empty()).then(|| self.shelf.filled(T::mask(true)));
         while is_endless || once_left.is_some() {
@@ -218,12 +224,16 @@ impl<'s, T: Lane> Batch<'s, T> {
             (self.extra_range(rolling, explosion)?.hull(Range::ZERO), T::of(explosion.penetrate.into()));
         let (first, interval) = (range(dice.bounds), self.interval(&explosion.test, false));
         let is_plain = explosion.limit.is_none() && rolling.reroll.is_empty() && rolling.once.is_empty();
-        let (plain, mut longest) = (self.word_die(&rolling.die).zip(interval).filter(|_| is_plain), 0);
+        // A sum that wrapped is never used: the batch is replayed on wider lanes.
+        let bounds = |longest: u64| {
+            fitting::<T>(first.binary(Binary::Add, extra.binary(Binary::Mul, Range::ints(0, longest as i64))))
+        };
+        if let Some((die, interval)) = self.word_die(&rolling.die).zip(interval).filter(|_| is_plain) {
+            dice.bounds = bounds(self.compound_plainly(die, explosion, interval, dice)?)?;
+            return Ok(());
+        }
+        let mut longest = 0;
         for row in &mut dice.columns {
-            if let Some((die, interval)) = plain {
-                longest = longest.max(self.compound_plainly(die, explosion, interval, row)? as i64);
-                continue;
-            }
             let (mut exploding, mut rolls) = (self.matching(&explosion.test, row, false)?, 0);
             let mut goes_on = self.allow(explosion, rolls, &mut exploding);
             while goes_on {
@@ -236,11 +246,9 @@ impl<'s, T: Lane> Batch<'s, T> {
                 });
                 goes_on = self.allow(explosion, rolls, &mut exploding);
             }
-            longest = longest.max(rolls as i64);
+            longest = longest.max(rolls);
         }
-        // A sum that wrapped is never used: the batch is replayed on wider lanes.
-        let bounds = fitting::<T>(first.binary(Binary::Add, extra.binary(Binary::Mul, Range::ints(0, longest))))?;
-        self.widen_dice(dice, bounds)
+        self.widen_dice(dice, bounds(longest)?)
     }
 
     /// Counts the extra rolls that each lane is owed, and pays one to every lane with each new row.

@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, Ran, Stop};
 use super::column::{Column, LANES, Lane};
+use super::sort::sort_in_pairs;
 use super::values::{Values, Whole, fitting, hull, range};
 use crate::arith::{Binary, Compare, Form, Scalar};
 use crate::dice::{Change, Interval, Member, Operand, Rank, Step, Test, Written};
@@ -60,20 +61,24 @@ impl<'s, T: Lane> Rows<'s, T> {
         }
     }
 
-    /// Batcher's merge exchange (Knuth, TAOCP 5.2.2, Algorithm M): the comparisons do not depend on the dice.
     pub fn sort(&mut self) {
-        let (len, top) = (self.len(), self.len().next_power_of_two() / 2);
-        let mut bit = if self.sorted { 0 } else { top };
-        while bit > 0 {
-            let (mut upper, mut wanted, mut gap) = (top, 0, bit);
-            loop {
-                (0..len - gap).filter(|row| row & bit == wanted).for_each(|row| self.order(row, row + gap));
-                if upper == bit {
-                    break;
-                }
-                (gap, upper, wanted) = (upper - bit, upper / 2, bit);
-            }
-            bit /= 2;
+        if !self.sorted {
+            self.sort_first(self.len());
+        }
+    }
+
+    /// Sorts the first `len` rows. Any others are in order, and below them.
+    pub fn sort_first(&mut self, len: usize) {
+        if len <= 2 {
+            (1..len).for_each(|row| self.order(0, row));
+        } else if len % 2 == 1 && len == self.len() {
+            let absent = self.columns[0].shelf.filled(T::ABSENT);
+
+            self.columns.push(absent);
+            sort_in_pairs(self.columns.as_chunks_mut().0);
+            self.columns.pop();
+        } else {
+            sort_in_pairs(&mut self.columns.as_chunks_mut().0[..len.div_ceil(2)]);
         }
         self.sorted = true;
     }

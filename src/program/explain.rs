@@ -23,6 +23,11 @@ impl Phrase {
         Self { words, is_loose }
     }
 
+    /// As it stands where a single number is expected.
+    fn as_number(&self) -> String {
+        if self.words.contains(' ') { format!("({})", self.words) } else { self.words.clone() }
+    }
+
     fn tight(&self) -> String {
         if self.is_loose { format!("({})", self.words) } else { self.words.clone() }
     }
@@ -110,7 +115,7 @@ impl Teller<'_> {
             Op::Repeat(_) => (String::new(), false),
             Op::Next(_) => {
                 let (item, _, count) = (self.pop(), self.pop(), self.pop());
-                (format!("{} separate rolls of {}", count.tight(), item.tight()), true)
+                (format!("{} separate rolls of {}", count.as_number(), item.tight()), true)
             }
             Op::Again(_) => {
                 let (condition, roll) = (self.pop(), self.pop());
@@ -142,7 +147,7 @@ impl Teller<'_> {
     fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Fixed(value) => self.value(value),
-            Operand::Slot(slot) => self.stack[slot as usize].tight(),
+            Operand::Slot(slot) => self.stack[slot as usize].as_number(),
         }
     }
 

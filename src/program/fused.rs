@@ -29,14 +29,23 @@ pub(crate) struct Fused {
 #[derive(Clone, Debug)]
 pub(crate) struct Straight {
     pub constant: i64,
-    /// Each kernel's slots are parameters. Empty if the pools are all `plain`.
-    pub pools: Vec<(Kernel, i64)>,
-    /// In their place, the same pools if none can give up. What their first faces add is then in `constant`.
-    pub plain: Vec<Plain>,
+    pub pools: Pools,
     /// The factor of each parameter.
     pub params: Vec<i64>,
     /// If the result is a comparison, whether it holds for a sum below 0, at 0 and above.
     pub compare: Option<[bool; 3]>,
+}
+
+/// The pools of a [`Straight`] program. What the first faces of a [`Plain`] one add is in the program's constant.
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub(crate) enum Pools {
+    /// One die, which is less work than a call.
+    Die(Plain),
+    One(Plain),
+    Several(Vec<Plain>),
+    /// Each with its factor. Any may give up, and their slots are parameters.
+    Any(Vec<(Kernel, i64)>),
 }
 
 /// A pool of whole numbers, from its first die to its value, that touches no scratch.
@@ -93,6 +102,16 @@ impl Window {
         index.wrapping_sub(self.start) < self.len
     }
 
+    /// The least window that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        let ends = [self, other]
+            .into_iter()
+            .filter(|window| !window.is_empty())
+            .map(|window| (window.start as i64, window.start as i64 + window.len as i64));
+        let (start, end) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        Self { start: start as u64, len: (end - start) as u64 }
+    }
+
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
@@ -115,6 +134,8 @@ pub(crate) struct Stored {
     pub reroll: Window,
     pub once: Window,
     pub explode: Window,
+    /// Holds all three.
+    pub unfinished: Window,
     pub compound: bool,
     pub penetrate: bool,
     pub allowance: u64,
@@ -180,30 +201,32 @@ impl Fold {
     }
 }
 
-/// A [`Fold`] of a written number of dice, at least one.
+/// A [`Fold`] of a known number of dice, at least one.
 #[derive(Clone, Debug)]
 pub(crate) struct Plain {
     pub batching: Batching,
     pub window: Window,
     pub factor: i64,
     pub dice: u32,
-    pub fold: Fold,
-    /// The number of dice if they share a word and are fewer than [`SIZES`](Self::SIZES); otherwise 0.
-    pub size: u8,
+    /// The fold times [`SIZES`](Self::SIZES), plus the number of dice if they are fewer than that and share a word.
+    pub form: u8,
 }
 
 impl Plain {
     pub const SIZES: u8 = 16;
 
-    /// The pool, and what its first faces add.
-    pub fn new(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
+    #[inline]
+    pub fn new(batching: Batching, (fold, window): (Fold, Window), dice: u32, factor: i64) -> Self {
+        let size = if dice < Self::SIZES.into() && dice <= batching.size { dice as u8 } else { 0 };
+        Self { batching, window, factor, dice, form: fold as u8 * Self::SIZES + size }
+    }
+
+    /// A kernel's pool, if it is plain, and what its first faces add.
+    pub fn of(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
         let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) = (&kernel.method, kernel.count) else {
             return None;
         };
-        let size = if dice < Self::SIZES.into() && dice <= kernel.batching.size { dice as u8 } else { 0 };
-        Some((
-            Self { batching: kernel.batching, window, factor, dice, fold, size },
-            factor * kernel.first * i64::from(fold.faces(dice)),
-        ))
+        let pool = Self::new(kernel.batching.for_pool(dice), (fold, window), dice, factor);
+        Some((pool, factor * kernel.first * i64::from(fold.faces(dice))))
     }
 }

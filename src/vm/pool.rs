@@ -206,7 +206,16 @@ impl<O: Observer> Machine<'_, O> {
         };
         self.make_room(end - start)?;
         let (mut pool, allowance) = ((end - start) as u64, explosion.allowance(self.stack));
-        for index in start..end {
+        let mut index = start;
+        loop {
+            // Dice that stand as they are move over together.
+            let stands = |die: &&Rolled| !turn.rerolls && !explosion.test.matches(die.value, self.stack);
+            let standing = self.dice[index..end].iter().take_while(stands).count();
+            self.dice.extend_from_within(index..index + standing);
+            index += standing;
+            if index == end {
+                break;
+            }
             let mut last = self.settle(&turn, self.dice[index])?;
             self.dice.push(last);
             let mut rolls = 0;
@@ -227,6 +236,7 @@ impl<O: Observer> Machine<'_, O> {
                     self.dice.push(Rolled { value, ..last });
                 }
             }
+            index += 1;
         }
         self.dice.drain(start..end);
         Ok(())

@@ -3,7 +3,7 @@
 use crate::arith::Scalar;
 use crate::dice::Slots;
 use crate::program::fused::{
-    Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, SMALL, Stored, Straight, Window,
+    Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, MOST_STORED, Method, Plain, Pools, SMALL, Stored, Straight, Window,
 };
 use crate::rng::Generator;
 
@@ -37,13 +37,24 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
     for (&param, &factor) in params.iter().zip(&program.params) {
         total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
     }
-    for pool in &program.plain {
-        total += PLAIN[pool.fold as usize][usize::from(pool.size % Plain::SIZES)](pool, generator) * pool.factor;
+    match &program.pools {
+        Pools::Die(die) => Some(one_word::<0, 1>(die, generator) + total),
+        pools => other_pools(pools, generator, params).map(|sum| sum + total),
     }
-    if !program.pools.is_empty() {
-        total += pools_or_give_up(program, generator, params)?;
+}
+
+#[inline(always)]
+fn other_pools(pools: &Pools, generator: &mut Generator, params: &[i64]) -> Option<i64> {
+    match pools {
+        Pools::Die(pool) | Pools::One(pool) => Some(plain(pool, generator) * pool.factor),
+        Pools::Several(pools) => Some(pools.iter().map(|pool| plain(pool, generator) * pool.factor).sum()),
+        Pools::Any(pools) => pools_or_give_up(pools, generator, params),
     }
-    Some(total)
+}
+
+#[inline(always)]
+fn plain(pool: &Plain, generator: &mut Generator) -> i64 {
+    PLAIN.as_flattened()[usize::from(pool.form)](pool, generator)
 }
 
 type Roller = fn(&Plain, &mut Generator) -> i64;
@@ -65,6 +76,7 @@ fn any_number<const FOLD: usize>(pool: &Plain, generator: &mut Generator) -> i64
 }
 
 /// Its one call is its last act, so it saves no registers.
+#[inline(always)]
 fn one_word<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Generator) -> i64 {
     #[cold]
     #[inline(never)]
@@ -78,9 +90,9 @@ fn one_word<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Ge
 }
 
 #[inline(never)]
-fn pools_or_give_up(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
+fn pools_or_give_up(pools: &[(Kernel, i64)], generator: &mut Generator, params: &[i64]) -> Option<i64> {
     let (saved, params) = (generator.clone(), Params(params));
-    let total = program.pools.iter().try_fold(0, |total, (kernel, factor)| {
+    let total = pools.iter().try_fold(0, |total, (kernel, factor)| {
         let dice = Some(count(kernel, &params))
             .filter(|&dice| matches!(kernel.count, Count::Fixed(_)) || dice <= MOST_COMPUTED.into())?;
         Some(total + factor * roll(kernel, dice as u32, generator, &params)?.value)
@@ -118,27 +130,14 @@ fn roll(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slot
         dice,
         kept,
     };
-    #[inline(always)]
-    fn fold_dice(fold: Fold, window: Window, kernel: &Kernel, dice: u32, generator: &mut Generator) -> Rolled {
-        let (start, add) = fold.rule(window);
-        let indices = if dice == 0 { 0 } else { fold.finish(kernel.batching.fold(generator, dice, start, add)) };
-        Rolled {
-            value: indices as i64 + kernel.first * i64::from(fold.faces(dice)),
-            extra: 0,
-            dice,
-            kept: fold.kept(dice),
-        }
-    }
+    let mut fold_dice = |fold: Fold, window: Window| {
+        let indices = if dice == 0 { 0 } else { plain(&Plain::new(batching, (fold, window), dice, 1), generator) };
+        Rolled { value: indices + kernel.first * i64::from(fold.faces(dice)), extra: 0, dice, kept: fold.kept(dice) }
+    };
     Some(match &kernel.method {
-        // Each arm is its own loop.
-        Method::Fold(Fold::Sum, window) => fold_dice(Fold::Sum, *window, kernel, dice, generator),
-        Method::Fold(Fold::Count, window) => fold_dice(Fold::Count, *window, kernel, dice, generator),
-        Method::Fold(Fold::Highest, window) => fold_dice(Fold::Highest, *window, kernel, dice, generator),
-        Method::Fold(Fold::Lowest, window) => fold_dice(Fold::Lowest, *window, kernel, dice, generator),
-        Method::Fold(Fold::DropHighest, window) => fold_dice(Fold::DropHighest, *window, kernel, dice, generator),
-        Method::Fold(Fold::DropLowest, window) => fold_dice(Fold::DropLowest, *window, kernel, dice, generator),
+        Method::Fold(fold, window) => fold_dice(*fold, *window),
         Method::CountComputed(member) => match member.intervals(slots) {
-            [interval, (1, 0)] => fold_dice(Fold::Count, Window::new(interval, kernel.first), kernel, dice, generator),
+            [interval, (1, 0)] => fold_dice(Fold::Count, Window::new(interval, kernel.first)),
             _ => return None,
         },
         Method::Exploding(window) => {
@@ -162,10 +161,10 @@ fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &mut Generato
         return None;
     }
     let (batching, mut dice) = (kernel.batching, [0_i32; MOST_STORED]);
-    let is_unfinished = |index: u64| plan.reroll.holds(index) | plan.once.holds(index) | plan.explode.holds(index);
+
     let (mut len, mut unfinished) = batching.fold(generator, count as u32, (0, 0_u64), |(len, unfinished), index| {
         dice[len % MOST_STORED] = index as i32;
-        (len + 1, unfinished | u64::from(is_unfinished(index)) << (len % MOST_STORED))
+        (len + 1, unfinished | u64::from(plan.unfinished.holds(index)) << (len % MOST_STORED))
     });
     let mut extra = 0;
     let mut draw = || {
@@ -194,21 +193,30 @@ fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &mut Generato
         }
     }
     let window = plan.rank.map_or(0..len, |(rank, n)| rank.window(n, len));
-    let worth = |die: i32| match plan.scoring {
-        Some([success, double, failure]) => {
-            let hit = |window: Window| i64::from(window.holds(i64::from(die) as u64));
-            hit(success) + hit(double) - hit(failure)
-        }
-        None => i64::from(die) + kernel.first,
-    };
-    let value = match len {
-        _ if window.len() == len => dice[..len].iter().map(|&die| worth(die)).sum(),
-        0..=8 => ranked::<8>(&dice, len, &window, worth),
-        9..=16 => ranked::<16>(&dice, len, &window, worth),
+    // A dropped die becomes one that is not tested, or one that adds nothing.
+    let dropped = if plan.scoring.is_some() { i32::MIN } else { 0 };
+    let kept = match len {
+        _ if window.len() == len => &dice[..len],
+        0..=8 => keep::<8>(&mut dice, len, &window, dropped),
+        9..=12 => keep::<12>(&mut dice, len, &window, dropped),
+        13..=16 => keep::<16>(&mut dice, len, &window, dropped),
         _ => {
             dice[..len].sort_unstable();
-            dice[window.clone()].iter().map(|&die| worth(die)).sum()
+            &dice[window.clone()]
         }
+    };
+    let value = match plan.scoring {
+        Some([success, double, failure]) => {
+            let hits = |window: Window| {
+                if window.is_empty() {
+                    0
+                } else {
+                    kept.iter().filter(|&&die| (die != i32::MIN) & window.holds(i64::from(die) as u64)).count() as i64
+                }
+            };
+            hits(success) + hits(double) - hits(failure)
+        }
+        None => i64::from(kept.iter().sum::<i32>()) + kernel.first * window.len() as i64,
     };
     Some(Rolled { value, extra, dice: len as u32, kept: window.len() as u32 })
 }
@@ -222,20 +230,23 @@ fn settle(plan: &Stored, mut index: u64, draw: &mut impl FnMut() -> Option<u64>)
     Some(index)
 }
 
-/// The worth of the dice whose rank is in `window`. A die's rank is how many are below it, which takes no branch.
+/// The first `N` places, with `dropped` in all but those of the dice whose rank is in `window`. A die's rank is how
+/// many are below it, which takes no branch.
 #[inline(always)]
-fn ranked<const N: usize>(
-    dice: &[i32; MOST_STORED],
+fn keep<'d, const N: usize>(
+    dice: &'d mut [i32; MOST_STORED],
     len: usize,
     window: &std::ops::Range<usize>,
-    worth: impl Fn(i32) -> i64,
-) -> i64 {
-    // The place in the low bits breaks ties.
-    let keys: [i32; N] = std::array::from_fn(|place| dice[place] * N as i32 + place as i32);
-    let mut ranks = [0_u32; N];
+    dropped: i32,
+) -> &'d [i32] {
+    // The place in the low bits breaks ties, and places with no die rank above all.
+    let key = |place: usize| if (place as i32) < len as i32 { dice[place] * 16 + place as i32 } else { i32::MAX };
+    let (keys, mut ranks): ([i32; N], _) = (std::array::from_fn(key), [0_i32; N]);
     for &other in &keys[..len] {
-        ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
+        ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += i32::from(other < key));
     }
-    let is_kept = |rank: u32| rank.wrapping_sub(window.start as u32) < window.len() as u32;
-    ranks[..len].iter().zip(dice).map(|(&rank, &die)| worth(die) * i64::from(is_kept(rank))).sum()
+    for (die, rank) in dice.iter_mut().zip(ranks) {
+        *die = if (window.start as i32 <= rank) & (rank < window.end as i32) { *die } else { dropped };
+    }
+    &dice[..N]
 }
