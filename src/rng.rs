@@ -122,12 +122,57 @@ impl Batching {
         folded
     }
 
+    /// The sum of the indices that [`fold`](Self::fold) would draw, if the dice are small. One multiplication takes
+    /// several faces from the word as the digits of a byte, and a table adds those up.
+    #[inline(always)]
+    pub fn sum_of_small(self, generator: &mut Generator, mut dice: u32) -> Option<u64> {
+        let Digits { count, results, sums } = DIGITS.get(usize::try_from(self.sides).ok()?.checked_sub(2)?)?;
+        let (several, mut total) = (Self { sides: *results, ..self }, 0);
+        while dice > 0 {
+            let size = dice.min(self.size);
+            let (mut word, mut left, mut sum) = (generator.word(), size, 0);
+            while left >= *count {
+                (sum, left) = (sum + u64::from(sums[several.take(&mut word) as u8 as usize]), left - count);
+            }
+            let (sum, rest) = self.cut(word, left, sum, |sum, index| sum + index);
+            if self.is_fair(rest, size) {
+                (total, dice) = (total + sum, dice - size);
+            }
+        }
+        Some(total)
+    }
+
     /// The index of one face: a reroll or an explosion.
     #[inline(always)]
     pub fn one(self, generator: &mut Generator) -> u64 {
         self.batch(generator, 1, 0, |_, index| index)
     }
 }
+
+/// As many digits of some base as fit a byte.
+struct Digits {
+    count: u32,
+    results: u64,
+    /// The sum of the digits of each byte.
+    sums: [u8; 256],
+}
+
+/// For the bases from 2 to 16.
+static DIGITS: [Digits; 15] = {
+    let mut all = [const { Digits { count: 0, results: 0, sums: [0; 256] } }; 15];
+    let mut base = 2;
+    while base <= 16 {
+        let (digits, mut byte) = (&mut all[base - 2], 1);
+        digits.count = 256_usize.ilog(base);
+        digits.results = base.pow(digits.count) as u64;
+        while byte < 256 {
+            digits.sums[byte] = digits.sums[byte / base] + (byte % base) as u8;
+            byte += 1;
+        }
+        base += 1;
+    }
+    all
+};
 
 #[cold]
 fn is_fair(rest: u64, sides: u64, dice: u32) -> bool {

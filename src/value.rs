@@ -111,6 +111,7 @@ impl PartialEq for Value<'_> {
 }
 
 impl From<i64> for Value<'_> {
+    #[inline]
     fn from(value: i64) -> Self {
         Self::new(Scalar::int(value), &[])
     }

@@ -137,10 +137,23 @@ fn each_rank_of_a_pool_has_the_law_of_its_order_statistic() {
 /// These batches come near 2^56 results, so that one word in some hundreds is in doubt or rejected.
 #[test]
 fn run_and_roll_reject_the_same_words() {
-    for formula in ["14d15", "14d15kh1", "30d15>=8", "8d127!", "8d127kh3", "2d16000000"] {
+    for formula in ["14d15", "14d15kh1", "30d15>=8", "8d127!", "8d127kh3", "2d16000000", "29d15"] {
         let (program, [mut a, mut b]) = (Program::compile(formula).unwrap(), [(); 2].map(|()| Vm::seeded(3)));
         for _ in 0..20_000 {
             assert_eq!(program.run(&mut a).unwrap(), program.roll(&mut b).unwrap().value(), "{formula}");
+        }
+    }
+}
+
+#[test]
+fn run_adds_up_the_faces_that_roll_shows_for_every_small_pool() {
+    let [mut a, mut b] = [(); 2].map(|()| Vm::seeded(3));
+    for (dice, sides) in (1..=60).flat_map(|dice| (1..=18).map(move |sides| (dice, sides))) {
+        let program = Program::compile(&format!("{dice}d{sides}")).unwrap();
+        for _ in 0..20 {
+            let faces: i64 =
+                program.roll(&mut b).unwrap().faces().map(|face| face.to_string().parse::<i64>().unwrap()).sum();
+            assert_eq!(program.run(&mut a).unwrap().as_i64(), Some(faces), "{program:?}");
         }
     }
 }

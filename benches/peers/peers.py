@@ -1,4 +1,4 @@
-"""Times the Python peers for `peers`: prints a formula, a tab and nanoseconds, a line for each."""
+"""Times the Python peers for `peers`: given `numpy` or `icepool` and a formula, prints nanoseconds."""
 
 import sys
 import time
@@ -16,7 +16,7 @@ def best(job: Callable[[], object], times: int) -> float:
     return min(once() for _ in range(times)) * 1e9
 
 
-def time_numpy() -> None:
+def time_numpy(formula: str) -> None:
     import numpy as np
     from numpy.typing import NDArray
 
@@ -51,8 +51,7 @@ def time_numpy() -> None:
         "10d10!!kh5": lambda: total(np.sort(compounded(10, 10), axis=0)[5:]),
         "100d6": lambda: total(roll(100, 6)),
     }
-    for formula, block in formulas.items():
-        print(f"{formula}\t{best(lambda: np.bincount(block()), 30) / BLOCK}")
+    print(best(lambda: np.bincount(formulas[formula]()), 30) / BLOCK)
 
 
 def time_icepool(formula: str) -> None:
@@ -73,8 +72,8 @@ def time_icepool(formula: str) -> None:
     }
     # Another die first, so that the time is not that of Python loading code.
     _ = (d(3).highest(3, 2), 2 @ d(3))
-    print(f"{formula}\t{best(formulas[formula], 1)}")
+    print(best(formulas[formula], 1))
 
 
 if __name__ == "__main__":
-    time_numpy() if sys.argv[1] == "numpy" else time_icepool(sys.argv[1])
+    (time_numpy if sys.argv[1] == "numpy" else time_icepool)(sys.argv[2])

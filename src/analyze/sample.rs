@@ -15,7 +15,7 @@ use crate::rng::{Generator, block_seeds};
 use crate::stats::{Engine, Method, Odds, Tally};
 use crate::vm::{Machine, Scratch, Source, Unobserved};
 
-const LANE_BLOCK: usize = 16 * LANES;
+const LANE_BLOCK: usize = 32 * LANES;
 const VM_BLOCK: usize = 256;
 
 pub(super) struct Job<'a> {

@@ -14,7 +14,13 @@ use crate::rng::Batching;
 
 pub(super) fn fuse(code: &Code) -> Fused {
     if let Some(straight) = straight(code) {
-        return Fused { straight: Some(straight), ..Fused::default() };
+        let lone = match &straight {
+            Straight { pools: Pools::Die(die), compare: None, constant, params } if params.is_empty() => {
+                Some((die.clone(), *constant))
+            }
+            _ => None,
+        };
+        return Fused { lone, straight: Some(straight), ..Fused::default() };
     }
     let mut fused = Fused { ops: code.ops.to_vec(), ..Fused::default() };
     // Nothing jumps into the middle of these pairs, and a kernel's plain code stays behind it.

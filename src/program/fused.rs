@@ -19,6 +19,8 @@ pub(crate) const MOST_COMPUTED: u32 = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fused {
+    /// If the program is one die and a constant, those. It is the commonest roll, and each test before it shows.
+    pub lone: Option<(Plain, i64)>,
     pub straight: Option<Straight>,
     /// The plain code with some instructions replaced, at the same indices. Empty beside `straight`.
     pub ops: Vec<Op>,

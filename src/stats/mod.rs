@@ -34,7 +34,7 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// The vector engine, which makes a thousand rolls at once.
+    /// The vector engine, which makes many rolls at once.
     Lanes,
     /// The machine behind `run`, for the programs that the vector engine declines.
     Vm,

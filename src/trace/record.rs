@@ -134,6 +134,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Puts a newly drawn die after its parent, and after the rolls that an earlier step added to that.
+    #[inline(always)]
     fn follow(&mut self, parent: u32, why: u16, face: Scalar) -> u32 {
         let (dice, mut before) = (&mut self.record.dice, parent);
         while dice.get(dice[before as usize].next as usize).is_some_and(|next| next.flags & flag::COMPOUNDED != 0) {
@@ -253,10 +254,12 @@ impl Observer for Recorder<'_> {
         self.follow(old, flag::REROLLED, face)
     }
 
+    #[inline(always)]
     fn exploded(&mut self, parent: u32, face: Scalar) -> u32 {
         self.follow(parent, flag::EXPLODED, face)
     }
 
+    #[inline]
     fn settled(&mut self, id: u32, value: Scalar) {
         self.die(id).value = value;
     }
@@ -296,6 +299,7 @@ impl Observer for Recorder<'_> {
         self.die(id).flags |= flag::MATCHED;
     }
 
+    #[inline]
     fn scored(&mut self, id: u32, success: bool, double: bool, failure: bool) {
         self.die(id).flags |=
             u16::from(success) * flag::SUCCESS + u16::from(double) * flag::DOUBLE + u16::from(failure) * flag::FAILURE;

@@ -140,6 +140,9 @@ impl Program {
     /// As `run`, and if the number of values is wrong.
     #[inline(always)]
     pub fn run_with(&self, vm: &mut Vm, params: &[i64]) -> Result<Value<'_>, Error> {
+        if let (Some((die, constant)), None, []) = (&self.code.fused.lone, &vm.custom, params) {
+            return Ok((quick::die(die, &mut vm.generator) + constant).into());
+        }
         if let (Some(straight), None) = (&self.code.fused.straight, &vm.custom)
             && let Some(total) = quick::straight(straight, &mut vm.generator, params)
         {

@@ -12,7 +12,7 @@ use crate::arith::{Binary, Scalar};
 use crate::dice::{self, Faces, Mark, Operand, Rank, Reducer, Rolling, Step, Test};
 use crate::error::Fault;
 use crate::limits::Limit;
-use crate::program::Leave;
+use crate::program::{Leave, Op};
 
 fn by_value(a: &Rolled, b: &Rolled) -> Ordering {
     a.value.compare(b.value)
@@ -185,7 +185,7 @@ impl<O: Observer> Machine<'_, O> {
         Ok(())
     }
 
-    /// Finishes each die in turn. The new pool is built after the old one, then moved down over it.
+    /// Finishes each die in turn.
     #[inline(never)]
     fn rolling(&mut self, rolling: &Rolling, cost: u64, start: usize) -> Done {
         let end = self.dice.len();
@@ -204,21 +204,23 @@ impl<O: Observer> Machine<'_, O> {
             self.dice.truncate(end);
             return Ok(());
         };
-        self.make_room(end - start)?;
+        // An extra die stands after its parent, so the new pool is built after the old one and moved down over it.
+        // Where there are no extra dice, or nothing more depends on their order, the first dice stay where they are.
+        let stays = explosion.compound || matches!(self.code.ops[self.pc + 1], Op::Reduce(Leave::Value, _));
         let (mut pool, allowance) = ((end - start) as u64, explosion.allowance(self.stack));
         let mut index = start;
-        loop {
-            // Dice that stand as they are move over together.
-            let stands = |die: &&Rolled| !turn.rerolls && !explosion.test.matches(die.value, self.stack);
-            let standing = self.dice[index..end].iter().take_while(stands).count();
-            self.dice.extend_from_within(index..index + standing);
-            index += standing;
-            if index == end {
-                break;
+        while index < end {
+            if stays && !turn.rerolls {
+                let explodes = |die: &Rolled| explosion.test.matches(die.value, self.stack);
+                let Some(standing) = self.dice[index..end].iter().position(explodes) else { break };
+                index += standing;
             }
-            let mut last = self.settle(&turn, self.dice[index])?;
-            self.dice.push(last);
-            let mut rolls = 0;
+            let (mut last, mut rolls) = (self.settle(&turn, self.dice[index])?, 0);
+            self.dice[index] = last;
+            if !stays {
+                self.make_room(1)?;
+                self.dice.push(last);
+            }
             while explosion.test.matches(last.value, self.stack) && rolls < allowance {
                 rolls += 1;
                 let face = self.draw_one(&turn)?;
@@ -226,19 +228,22 @@ impl<O: Observer> Machine<'_, O> {
                 last = self.settle(&turn, Rolled { value: face, id })?;
                 let value = explosion.extra(last.value)?;
                 self.observer.settled(last.id, value);
-                if let (true, Some(whole)) = (explosion.compound, self.dice.last_mut()) {
+                if explosion.compound {
+                    let whole = &mut self.dice[index];
                     whole.value = Binary::Add.apply(whole.value, value)?;
                     self.observer.compounded(last.id, *whole);
                 } else {
                     pool += 1;
                     self.code.limits.allow(Limit::Dice, pool)?;
-                    self.make_room(end - index)?;
+                    self.make_room(1)?;
                     self.dice.push(Rolled { value, ..last });
                 }
             }
             index += 1;
         }
-        self.dice.drain(start..end);
+        if !stays {
+            self.dice.drain(start..end);
+        }
         Ok(())
     }
 

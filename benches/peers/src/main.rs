@@ -8,7 +8,9 @@ use std::process::{Command, Stdio};
 
 use dicevm::{Compiler, Engine, Method, Program, Vm};
 use rivals::SET;
-use timing::{python, table, time};
+use timing::{best_of, python, table, time};
+
+const ROUNDS: usize = 5;
 
 fn run(program: &Program) -> f64 {
     let mut vm = Vm::seeded(1);
@@ -27,29 +29,32 @@ fn compile(formula: &str) -> Program {
 }
 
 fn rolls() {
-    let (numpy, cores) = (python("numpy"), std::thread::available_parallelism().map_or(1, usize::from));
-    let [mut single, mut bulk, mut trees] = [const { Vec::new() }; 3];
-    for (formula, spellings) in SET {
-        let (program, mut vm) = (compile(formula), Vm::seeded(1));
-        let peers: Vec<f64> =
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let times = best_of(ROUNDS, &SET, |&(formula, spellings)| {
+        let (program, mut vm, mut results) = (compile(formula), Vm::seeded(1), vec![0; 1 << 16]);
+        let mut times: Vec<f64> =
             spellings.iter().enumerate().map(|(peer, spelling)| rivals::roll(peer, spelling)).collect();
-        let (fastest, by_hand, ours) =
-            (peers.iter().copied().fold(f64::NAN, f64::min), rivals::by_hand(formula), run(&program));
-        single.push((formula, [&peers[..], &[by_hand, ours, fastest / ours, ours / by_hand]].concat()));
-
-        let rolls = if ours < 20.0 { 1 << 24 } else { 1 << 22 };
-        let (one, all, numpy) = (
+        // About a fifth of a second, since a new thread can wait milliseconds for a core.
+        let rolls = (2e8 / simulate(&program, 1, 1 << 20)) as u64;
+        times.extend([
+            rivals::by_hand(formula),
+            run(&program),
+            time(|| black_box(&program).roll(&mut vm).unwrap()),
+            if spellings[2].is_empty() { f64::NAN } else { time(|| gurgle::roll(black_box(spellings[2]))) },
+            time(|| compile(black_box(formula)).run(&mut vm).unwrap().as_i64()),
+            python("numpy", formula),
+            time(|| program.analysis().threads(1).fill(&mut results, 1)) / f64::from(1 << 16),
             simulate(&program, 1, rolls),
             simulate(&program, 0, rolls),
-            numpy.get(formula).copied().unwrap_or(f64::NAN),
-        );
-        let mut results = vec![0; 1 << 16];
-        let fill = time(|| program.analysis().threads(1).fill(&mut results, 1)) / f64::from(1 << 16);
+        ]);
+        times
+    });
+    let [mut single, mut bulk, mut trees] = [const { Vec::new() }; 3];
+    for ((formula, _), times) in SET.into_iter().zip(times) {
+        let [ref peers @ .., by_hand, ours, tree, gurgle, once, numpy, fill, one, all] = times[..] else { continue };
+        let (fastest, theirs) = (peers.iter().copied().fold(f64::NAN, f64::min), peers[2].min(peers[3]));
+        single.push((formula, [peers, &[by_hand, ours, fastest / ours, ours / by_hand]].concat()));
         bulk.push((formula, vec![numpy, fill, one, all, fastest / one, numpy / one, 100.0 * one / all / cores as f64]));
-
-        let (tree, theirs) = (time(|| black_box(&program).roll(&mut vm).unwrap()), peers[2].min(peers[3]));
-        let once = time(|| compile(black_box(formula)).run(&mut vm).unwrap().as_i64());
-        let gurgle = if spellings[2].is_empty() { f64::NAN } else { time(|| gurgle::roll(black_box(spellings[2]))) };
         trees.push((formula, vec![theirs, tree, gurgle, once, theirs / tree, gurgle / once]));
     }
     table(
@@ -79,50 +84,63 @@ fn rolls() {
     table("With a tree, and from text, in ns", &columns, 2, &trees);
 }
 
+/// A table's rows: each name with its times, and then the ratios that `ratios` makes of those.
+fn rows(
+    names: impl IntoIterator<Item = &'static str>,
+    times: Vec<Vec<f64>>,
+    ratios: impl Fn(&[f64]) -> Vec<f64>,
+) -> Vec<(&'static str, Vec<f64>)> {
+    names.into_iter().zip(times).map(|(name, times)| (name, [&times[..], &ratios(&times)].concat())).collect()
+}
+
 fn others() {
-    let formulas = include_str!("../../formulas.txt").lines().filter(|line| !line.starts_with('#'));
-    let row = |formula| {
-        let (looped, lanes) = (run(&compile(formula)), simulate(&compile(formula), 1, 1 << 21));
-        (formula, vec![looped, lanes, looped / lanes])
-    };
+    let formulas: Vec<&str> =
+        include_str!("../../formulas.txt").lines().filter(|line| !line.starts_with('#')).collect();
+    let times =
+        best_of(ROUNDS, &formulas, |formula| vec![run(&compile(formula)), simulate(&compile(formula), 1, 1 << 21)]);
+    let columns = ["`run`", "`simulate`", "`run` / `simulate`"];
     table(
         "Other formulas, in ns for each roll",
-        &["`run`", "`simulate`", "`run` / `simulate`"],
+        &columns,
         1,
-        &formulas.map(row).collect::<Vec<_>>(),
+        &rows(formulas, times, |times| vec![times[0] / times[1]]),
     );
 
-    let row = |(formula, constant, value): (&'static str, &str, i64)| {
+    let formulas = [
+        ("1d20+n", "1d20+3", 3),
+        ("1d20+5 >= n", "1d20+5 >= 15", 15),
+        ("(n)d6", "8d6", 8),
+        ("10d10>=n", "10d10>=8", 8),
+    ];
+    let times = best_of(ROUNDS, &formulas, |&(formula, constant, value)| {
         let (program, mut vm) = (Compiler::new().param("n").compile(formula).unwrap(), Vm::seeded(1));
-        (
-            formula,
-            vec![
-                run(&compile(constant)),
-                time(|| black_box(&program).run_with(&mut vm, black_box(&[value])).unwrap().as_i64()),
-            ],
-        )
-    };
+        vec![
+            run(&compile(constant)),
+            time(|| black_box(&program).run_with(&mut vm, black_box(&[value])).unwrap().as_i64()),
+        ]
+    });
     table(
         "Parameters, in ns",
         &["as a constant", "`run_with`"],
         0,
-        &[("1d20+n", "1d20+3", 3), ("(n)d6", "8d6", 8), ("10d10>=n", "10d10>=8", 8)].map(row),
+        &rows(formulas.map(|row| row.0), times, |_| Vec::new()),
     );
 }
 
 /// A d16 takes a quarter of a 16-bit word and none is rejected, so no die is drawn more quickly. The histogram's
 /// time is that of nine results over that of one, where the eight more are copies of it.
 fn floor() {
-    let rolls = 1 << 22;
-    let per_die = (simulate(&compile("400d16"), 1, rolls >> 4) - simulate(&compile("200d16"), 1, rolls >> 4)) / 200.0;
-    let histogram = (simulate(&compile("a = 1d16; a; a; a; a; a; a; a; a; a"), 1, rolls)
-        - simulate(&compile("a = 1d16; a"), 1, rolls))
-        / 8.0;
-    let row = |((formula, _), dice): ((&'static str, _), f64)| {
-        let (floor, found) = (dice * per_die + histogram, simulate(&compile(formula), 1, rolls));
-        (formula, vec![dice * per_die, histogram, found, found / floor])
-    };
-    let rows: Vec<_> = SET.into_iter().zip([1.0, 5.0, 4.0, 2.0, 8.0 * 1.2, 10.0, 10.0 / 0.9, 100.0]).map(row).collect();
+    let probes = ["400d16", "200d16", "a = 1d16; a; a; a; a; a; a; a; a; a", "a = 1d16; a"];
+    let formulas = [&probes[..], &SET.map(|(formula, _)| formula)].concat();
+    let times = best_of(ROUNDS, &formulas, |formula| vec![simulate(&compile(formula), 1, 1 << 21)]).concat();
+    let (per_die, histogram) = ((times[0] - times[1]) / 200.0, (times[2] - times[3]) / 8.0);
+    let mean_dice = [1.0, 5.0, 4.0, 2.0, 8.0 * 1.2, 10.0, 10.0 / 0.9, 100.0];
+    let times = mean_dice
+        .iter()
+        .zip(&times[probes.len()..])
+        .map(|(dice, &found)| vec![dice * per_die, histogram, found])
+        .collect();
+    let rows = rows(SET.map(|(formula, _)| formula), times, |times| vec![times[2] / (times[0] + times[1])]);
     table(
         "The floor, in ns for each roll",
         &["generator alone", "histogram alone", "`simulate`", "`simulate` / floor"],
@@ -143,29 +161,18 @@ fn exact() {
         ("(3d6)d6", "(3d6)d6"),
         ("repeat(4d6kh3,6)kh3", ""),
     ];
-    let row = |(formula, in_xdy): (&'static str, &str)| {
-        let (program, icepool) = (compile(formula), python(formula).get(formula).copied().unwrap_or(f64::NAN));
+    let times = best_of(3, &formulas, |&(formula, in_xdy)| {
+        let program = compile(formula);
         let [floats, fractions] =
             [false, true].map(|fractions| time(|| program.analysis().fractions(fractions).distribution().unwrap()));
-        let xdy = rivals::xdy_odds(in_xdy);
-        (
-            formula,
-            vec![
-                icepool / 1e3,
-                xdy / 1e3,
-                floats / 1e3,
-                fractions / 1e3,
-                icepool / floats,
-                icepool / fractions,
-                xdy / fractions,
-            ],
-        )
-    };
+        [python("icepool", formula), rivals::xdy_odds(in_xdy), floats, fractions].map(|time| time / 1e3).to_vec()
+    });
+    let ratios = |times: &[f64]| vec![times[0] / times[2], times[0] / times[3], times[1] / times[3]];
     table(
         "Exact odds, in µs",
         &["icepool", "xdy", "floats", "fractions", "icepool / floats", "icepool / fractions", "xdy / fractions"],
         3,
-        &formulas.map(row),
+        &rows(formulas.map(|row| row.0), times, ratios),
     );
 }
 
@@ -182,9 +189,8 @@ fn growth() {
         ("a = 1d6; … n times, compiled too", &|n| whole((0..n).map(|index| format!("a{index}=1d6;")).collect())),
         ("4d6kh3, 10000n rolls", &|n| simulate(&compile("4d6kh3"), 1, 10_000 * n as u64) * 10_000.0 * n as f64),
     ];
-    let rows = jobs
-        .map(|(name, job)| (name, [job(500), job(5000)]))
-        .map(|(name, [small, large])| (name, vec![small / 1e3, large / 1e3, large / small]));
+    let times = best_of(ROUNDS, &jobs, |(_, job)| vec![job(500) / 1e3, job(5000) / 1e3]);
+    let rows = rows(jobs.map(|job| job.0), times, |times| vec![times[1] / times[0]]);
     table("Ten times the job, in µs", &["n = 500", "n = 5000", "ratio"], 0, &rows);
 }
 
@@ -200,22 +206,14 @@ fn processes() {
                 .success()
         );
     }
-    let start = |path: String, arguments: &str| {
-        time(|| Command::new(&path).args(arguments.split(' ')).stdout(Stdio::null()).status().unwrap()) / 1e6
+    let start = |path: &str, arguments: &str| {
+        time(|| Command::new(path).args(arguments.split(' ')).stdout(Stdio::null()).status().unwrap()) / 1e6
     };
-    let row = |arguments: &'static str| {
-        let (empty, ours) = (
-            start(format!("{here}/target/release/empty"), arguments),
-            start(format!("{here}/../../target/release/dicevm"), arguments),
-        );
-        (arguments, vec![empty, ours, ours - empty])
-    };
-    table(
-        "As processes, in ms",
-        &["an empty program", "`dicevm`", "difference"],
-        0,
-        &["roll 1d20", "stats 4d6kh3"].map(row),
-    );
+    let commands = ["roll 1d20", "stats 4d6kh3"];
+    let paths = [format!("{here}/target/release/empty"), format!("{here}/../../target/release/dicevm")];
+    let times = best_of(ROUNDS, &commands, |arguments| paths.iter().map(|path| start(path, arguments)).collect());
+    let rows = rows(commands, times, |times| vec![times[1] - times[0]]);
+    table("As processes, in ms", &["an empty program", "`dicevm`", "difference"], 0, &rows);
 }
 
 fn main() {

@@ -1,6 +1,5 @@
 //! Taking times, and printing them as Markdown tables.
 
-use std::collections::HashMap;
 use std::hint::black_box;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -21,20 +20,29 @@ pub fn time<T>(mut call: impl FnMut() -> T) -> f64 {
     }
     let start = Instant::now();
     (0..)
-        .take_while(|&done| done < 3 || start.elapsed() < Duration::from_millis(250))
+        .take_while(|&done| done < 2 || start.elapsed() < Duration::from_millis(60))
         .map(|_| stretch(calls).as_secs_f64() * 1e9 / calls as f64)
         .fold(f64::INFINITY, f64::min)
 }
 
-/// What `peers.py` measures for `argument`; nothing if Python or its package is missing.
-pub fn python(argument: &str) -> HashMap<String, f64> {
+/// The times that `measure` takes for each of `rows`, each the best of several rounds over them all. A shared machine
+/// can be slow for seconds on end, which in one round would favour whatever was timed outside them.
+pub fn best_of<R>(rounds: usize, rows: &[R], mut measure: impl FnMut(&R) -> Vec<f64>) -> Vec<Vec<f64>> {
+    let mut best: Vec<Vec<f64>> = rows.iter().map(&mut measure).collect();
+    for _ in 1..rounds {
+        for (best, row) in best.iter_mut().zip(rows) {
+            best.iter_mut().zip(measure(row)).for_each(|(best, time)| *best = best.min(time));
+        }
+    }
+    best
+}
+
+/// What `peers.py` measures for a formula with `package`; NaN if Python or the package is missing.
+pub fn python(package: &str, formula: &str) -> f64 {
     let python = std::env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
-    let output = Command::new(python).arg(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py")).arg(argument).output();
-    let text = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    text.lines()
-        .filter_map(|line| line.split_once('\t'))
-        .filter_map(|(formula, time)| Some((formula.to_owned(), time.parse().ok()?)))
-        .collect()
+    let output =
+        Command::new(python).args([concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"), package, formula]).output();
+    output.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse().ok()).unwrap_or(f64::NAN)
 }
 
 /// Prints a row for each formula. The last `ratios` columns get their geometric mean. NaN is "cannot".
