@@ -51,6 +51,18 @@ fn terms_have_spans_labels_and_values() {
 }
 
 #[test]
+fn a_total_and_a_count_are_found_through_names_and_arguments() {
+    let second = "second(a, b) := (b); swapped(a, b) := second(b, a);";
+    let total =
+        |formula: &str| roll(&format!("{second} {formula}"), &[17]).last().total().and_then(|total| total.as_i64());
+    assert_eq!(total("hit = second(3 > 4, 1d20+2 > 10); same = hit; same"), Some(19));
+    assert_eq!(total("swapped(1d20+2 > 10, 3 > 4)"), Some(19));
+    assert_eq!(total("hit = 1d20+2 > 10; second(0, second(1, hit))"), Some(19));
+    let counted = roll(&format!("{second} hits = 2d6>4; same = second(0, hits); same"), &[5, 6]);
+    assert!(counted.to_string().contains("same -> 2[same] -> 2 successes"), "{counted}");
+}
+
+#[test]
 fn a_large_pool_is_shortened_on_screen_and_whole_in_the_tree() {
     let roll = roll("500d6", &[2; 500]);
     assert_eq!(Format::new().most_dice(2).mark_supplied(false).roll(&roll), "500d6 -> [2+2 …498 more] -> 1000");

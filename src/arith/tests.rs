@@ -1,4 +1,4 @@
-//! Each rule of arithmetic, against values worked out by hand.
+//! Each rule of arithmetic, against values that follow from the rule.
 
 use super::*;
 

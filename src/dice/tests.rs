@@ -1,4 +1,4 @@
-//! Each rule of dice by itself, against values worked out by hand.
+//! Each rule of dice by itself, against values that follow from the rule.
 
 use std::sync::Arc;
 

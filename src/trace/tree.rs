@@ -7,8 +7,8 @@ use super::record::{DieRecord, NONE, TermRecord, flag};
 use super::{Format, Roll};
 use crate::dice::Color;
 use crate::error::Span;
-use crate::program::Statement;
 use crate::program::note::{Lead, Note, PoolValue, Shape};
+use crate::program::{Op, Statement};
 use crate::value::Value;
 
 /// One result of a [`Roll`]. It shows as `2d6 + 2 -> [3+5]+2 -> 10`.
@@ -57,21 +57,33 @@ impl<'a> Outcome<'a> {
         Term { roll: self.roll, index: self.roll.record.roots[self.statement] }
     }
 
-    /// The term that gives the result its value, through brackets, definitions and names.
+    /// The term that gives the result its value, through brackets, definitions, arguments and names.
+    /// Every step is to a term that ended earlier.
     pub(super) fn source(&self, through_branches: bool) -> Term<'a> {
         let (code, mut term) = (&self.roll.code, self.term());
+        // The slots are the parameters, the statements before the term's own, and then the arguments round it.
+        let (mut statements, mut arguments) = (self.statement, Vec::new());
         loop {
+            let last_child = Term { index: term.index.saturating_sub(1), ..term };
             term = match (term.note().shape, code.ops[term.note().last as usize]) {
-                (Shape::Brackets | Shape::Definition, _) => Term { index: term.index - 1, ..term },
-                (Shape::Condition, _) if through_branches => Term { index: term.index - 1, ..term },
-                (Shape::Name, crate::program::Op::Load(_, slot)) => {
-                    let earlier =
-                        (slot as usize).checked_sub(code.params.len()).filter(|&statement| statement < self.statement);
-                    match earlier {
-                        Some(statement) => Outcome { statement, ..*self }.term(),
-                        None => return term,
-                    }
+                (Shape::Brackets, _) => last_child,
+                (Shape::Condition, _) if through_branches => last_child,
+                (Shape::Definition, _) => {
+                    arguments.extend(term.children().filter(|child| child.index != last_child.index));
+                    last_child
                 }
+                (Shape::Name, Op::Load(_, slot)) => match (slot as usize).checked_sub(code.params.len()) {
+                    Some(statement) if statement < statements => {
+                        statements = statement;
+                        arguments.clear();
+                        Outcome { statement, ..*self }.term()
+                    }
+                    Some(place) => match arguments.drain((place - statements).min(arguments.len())..).next() {
+                        Some(argument) => argument,
+                        None => return term,
+                    },
+                    None => return term,
+                },
                 _ => return term,
             };
         }

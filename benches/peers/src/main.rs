@@ -37,7 +37,7 @@ fn rolls() {
         // About a fifth of a second, since a new thread can wait milliseconds for a core.
         let rolls = (2e8 / simulate(&program, 1, 1 << 20)) as u64;
         times.extend([
-            rivals::by_hand(formula),
+            rivals::own_loop(formula),
             run(&program),
             time(|| black_box(&program).roll(&mut vm).unwrap()),
             if spellings[2].is_empty() { f64::NAN } else { time(|| gurgle::roll(black_box(spellings[2]))) },
@@ -51,15 +51,15 @@ fn rolls() {
     });
     let [mut single, mut bulk, mut trees] = [const { Vec::new() }; 3];
     for ((formula, _), times) in SET.into_iter().zip(times) {
-        let [ref peers @ .., by_hand, ours, tree, gurgle, once, numpy, fill, one, all] = times[..] else { continue };
+        let [ref peers @ .., own_loop, ours, tree, gurgle, once, numpy, fill, one, all] = times[..] else { continue };
         let (fastest, theirs) = (peers.iter().copied().fold(f64::NAN, f64::min), peers[2].min(peers[3]));
-        single.push((formula, [peers, &[by_hand, ours, fastest / ours, ours / by_hand]].concat()));
+        single.push((formula, [peers, &[own_loop, ours, fastest / ours, ours / own_loop]].concat()));
         bulk.push((formula, vec![numpy, fill, one, all, fastest / one, numpy / one, 100.0 * one / all / cores as f64]));
         trees.push((formula, vec![theirs, tree, gurgle, once, theirs / tree, gurgle / once]));
     }
     table(
         "One roll, in ns",
-        &[&rivals::NAMES[..], &["by hand", "`run`", "fastest peer / `run`", "`run` / by hand"]].concat(),
+        &[&rivals::NAMES[..], &["own loop", "`run`", "fastest peer / `run`", "`run` / own loop"]].concat(),
         2,
         &single,
     );

@@ -1,4 +1,4 @@
-//! One roll of a compiled formula in each peer, with its fastest generator and API, and in a loop written by hand.
+//! One roll of a compiled formula in each peer, with its fastest generator and API, and in a loop written for that formula alone.
 
 use std::hint::black_box;
 
@@ -82,7 +82,7 @@ fn compounded<const SIDES: u64>(generator: &mut Xoshiro256PlusPlus) -> i64 {
     }
 }
 
-pub fn by_hand(formula: &str) -> f64 {
+pub fn own_loop(formula: &str) -> f64 {
     let g = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     match formula {
         "1d20+5" => time(|| face::<20>(g) + 5),
