@@ -136,7 +136,8 @@ impl<'a> Analysis<'a> {
             ));
         }
         let pilot = Pilot::fly(&self.program.code, self.params, seed)?;
-        self.sample(rolls, seed, pilot)
+        let job = self.job(rolls, seed);
+        self.sample(&job, pilot)
     }
 
     /// Works out the odds exactly.
@@ -158,8 +159,10 @@ impl<'a> Analysis<'a> {
         if let Ok(odds) = self.exact(self.effort.1) {
             return self.report(Method::Exact, odds, pilot.warnings);
         }
-        let rolls = pilot::affordable_rolls(&self.job(0, seed), self.effort.0);
-        self.sample(rolls, seed, pilot)
+        // The pilot can miss runs that are rare and very long, so the estimate has a stop behind it.
+        let mut job = Job { patience: Some(2 * self.effort.0), ..self.job(0, seed) };
+        job.rolls = pilot::affordable_rolls(&job, self.effort.0);
+        self.sample(&job, pilot)
     }
 
     /// Fills `results` with the last result of so many rolls, at the speed of [`simulate`](Self::simulate).
@@ -189,7 +192,17 @@ impl<'a> Analysis<'a> {
 
     fn job(&self, rolls: u64, seed: u64) -> Job<'a> {
         let Self { program, params, threads, cancel, level, .. } = *self;
-        Job { code: &program.code, params, targets: self.targets(), rolls, seed, threads, cancel, level }
+        Job {
+            code: &program.code,
+            params,
+            targets: self.targets(),
+            rolls,
+            seed,
+            threads,
+            cancel,
+            level,
+            patience: None,
+        }
     }
 
     fn exact(&self, units: u64) -> Result<Vec<Odds>, Error> {
@@ -204,10 +217,9 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    fn sample(mut self, rolls: u64, seed: u64, pilot: Pilot) -> Result<Report, Error> {
+    fn sample(mut self, job: &Job<'_>, pilot: Pilot) -> Result<Report, Error> {
         let mut progress = self.progress.take();
-        let (method, odds) =
-            self.job(rolls, seed).count(&mut |done| progress.iter_mut().for_each(|progress| progress(done, rolls)));
+        let (method, odds) = job.count(&mut |done| progress.iter_mut().for_each(|progress| progress(done, job.rolls)));
         self.report(method, odds, pilot.warnings)
     }
 

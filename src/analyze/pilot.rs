@@ -27,7 +27,7 @@ impl Observer for Watcher<'_> {
 }
 
 /// About how many nanoseconds the machine's last run took.
-fn cost<O>(code: &Code, machine: &Machine<'_, O>) -> u64 {
+pub(super) fn cost<O>(code: &Code, machine: &Machine<'_, O>) -> u64 {
     4 * code.ops.len() as u64 + 5 * machine.drawn + 3 * machine.work + 20
 }
 
@@ -77,7 +77,7 @@ pub(super) fn affordable_rolls(job: &Job<'_>, nanoseconds: u64) -> u64 {
     let (mut runs, mut spent) = (0, 0);
     while runs < RUNS && spent <= nanoseconds / 16 {
         let _ = machine.try_run(job.params);
-        (runs, spent) = (runs + 1, spent + cost(job.code, &machine) + 20 * job.targets.len() as u64);
+        (runs, spent) = (runs + 1, spent + job.cost(&machine));
     }
     let mut rolls = nanoseconds * runs / spent;
     if rolls >= LANES as u64 {

@@ -28,6 +28,8 @@ pub(super) struct Job<'a> {
     pub threads: usize,
     pub cancel: Option<&'a AtomicBool>,
     pub level: Level,
+    /// About how many nanoseconds of work the vm may do before it stops short, if the caller named no number of rolls.
+    pub patience: Option<u64>,
 }
 
 /// What one thread did.
@@ -54,6 +56,11 @@ impl Job<'_> {
         let most = self.code.limits.get(Limit::Outcomes);
         let each = most.min(4 * most / self.targets.len() as u64) as usize;
         self.targets.iter().map(|&target| (target, Tally::new(each, self.code.texts.len()))).collect()
+    }
+
+    /// About how many nanoseconds the machine's last run took, and counting its results.
+    pub fn cost<O>(&self, machine: &Machine<'_, O>) -> u64 {
+        super::pilot::cost(self.code, machine) + 20 * self.targets.len() as u64
     }
 
     fn is_cancelled(&self) -> bool {
@@ -105,7 +112,11 @@ impl Job<'_> {
         let engine = if on_lanes.is_ok() { Engine::Lanes } else { Engine::Vm };
         let mut shares = on_lanes.unwrap_or_else(|Declined| {
             shared = Shared::default();
-            self.on_threads(VM_BLOCK, progress, |progress| self.count_on_vm(&shared, progress))
+            match self.patience {
+                // On one thread, so that where it stops depends on the seed alone.
+                Some(_) => vec![self.count_on_vm(&shared, progress)],
+                None => self.on_threads(VM_BLOCK, progress, |progress| self.count_on_vm(&shared, progress)),
+            }
         });
         let error = shares
             .iter_mut()
@@ -155,13 +166,14 @@ impl Job<'_> {
 
     fn count_on_vm(&self, shared: &Shared, progress: Progress<'_>) -> Share {
         let mut share = Share { tallies: self.tallies().into_iter().map(|(_, tally)| tally).collect(), error: None };
-        let mut scratch = Scratch::growing();
+        let (mut scratch, mut spent) = (Scratch::growing(), 0_u64);
         while let Some((block, size)) = self.next_block(shared, VM_BLOCK) {
             let (mut generator, mut done) = (Generator::new(block_seeds(self.seed, block)()), 0);
             while done < size as u64 && !shared.stop.load(Relaxed) {
-                match Machine::new(self.code, Source::Generator(&mut generator), &mut scratch, Unobserved)
-                    .run(self.params)
-                {
+                let mut machine = Machine::new(self.code, Source::Generator(&mut generator), &mut scratch, Unobserved);
+                let ran = machine.run(self.params);
+                spent = spent.saturating_add(self.cost(&machine));
+                match ran {
                     Ok(()) => share.tallies.iter_mut().zip(&self.targets).for_each(|(tally, &target)| {
                         let cell = scratch.stack[self.code.slot_of(target)];
                         tally.add(cell.value, 1);
@@ -170,7 +182,7 @@ impl Job<'_> {
                     Err(error) => drop(share.error.get_or_insert((block, error))),
                 }
                 done += 1;
-                if self.is_cancelled() {
+                if self.is_cancelled() || self.patience.is_some_and(|patience| spent > patience) {
                     shared.stop.store(true, Relaxed);
                 }
             }

@@ -85,3 +85,18 @@ fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
     assert!(wide.iter().any(|&result| result > i16::MAX.into()));
     assert!(narrow.iter().map(|result| result * 1200).eq(wide));
 }
+
+/// One run in 400 never meets its condition, and ends only at the limit on work.
+#[test]
+fn rare_endless_runs_do_not_hold_up_the_odds() {
+    let limits = crate::Limits::new().with(Limit::Work, 1_000_000).with(Limit::Exact, 0);
+    let program = crate::Compiler::new().limits(limits).compile("n = 2d20; until(w = n, w > 2)").unwrap();
+    let mut lanes = crate::lanes::Lanes::new(&program.code, &[], Level::new());
+    assert!(lanes.fill(&mut [0; crate::lanes::LANES]).is_err());
+    assert!(lanes.passes() < 40_000, "the lanes gave up after {} passes", lanes.passes());
+
+    let report = Analysis { effort: (10_000_000, 0), ..program.analysis() }.odds(1).unwrap();
+    let Method::Sampled { rolls, .. } = report.method() else { panic!("{report:?}") };
+    // Twice the effort, at three nanoseconds for a unit of work, is passed by the seventh such run.
+    assert!((1.0..=7.0).contains(&(report.last().errors() * rolls as f64).round()), "{rolls} rolls");
+}

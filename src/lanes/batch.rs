@@ -24,6 +24,10 @@ pub(super) type Ran<T = ()> = Result<T, Stop>;
 /// The most columns in use at once, which bounds the memory of a thread.
 const MOST_COLUMNS: usize = 2048;
 
+/// A batch takes as long as its slowest lane, at the price of a whole column for each step. It is given up once it has
+/// taken about as long as the vm would to reach the limit on work.
+const WORK_OF_A_PASS: u64 = 32;
+
 /// A cell of the stack, for every lane.
 #[derive(Clone)]
 pub(super) struct Cell<'s, T: Lane> {
@@ -54,6 +58,8 @@ pub(super) struct Batch<'s, T: Lane> {
     /// Bounds on what any one lane has drawn and worked.
     drawn: u64,
     work: u64,
+    /// The count of passes at which the batch is given up.
+    last_pass: u64,
     depth: usize,
 }
 
@@ -82,6 +88,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             fault: None,
             drawn: 0,
             work: 0,
+            last_pass: shelf.passes.get() + (code.limits.get(Limit::Work) / WORK_OF_A_PASS).max(1 << 12),
             depth: 0,
         }
     }
@@ -148,6 +155,9 @@ impl<'s, T: Lane> Batch<'s, T> {
     /// Notes that a lane may have drawn so many more faces and done so much more work.
     pub fn charge(&mut self, drawn: u64, work: u64) -> Ran {
         (self.drawn, self.work) = (self.drawn + drawn, self.work.saturating_add(work));
+        if self.shelf.passes.get() > self.last_pass {
+            return Err(Stop::Decline);
+        }
         let limits = &self.code.limits;
         limits.allow(Limit::Draws, self.drawn).and(limits.allow(Limit::Work, self.work)).map_err(|_| Stop::Decline)
     }
