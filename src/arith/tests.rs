@@ -31,7 +31,7 @@ fn binary_operations() {
         ),
         (
             Binary::Div,
-            "7 2 7/2, 6 -4 -3/2, -6 -4 3/2, 1 0 zero, 1 0.0 zero, MIN -1 overflow, MIN 2 -4611686018427387904, 4.5 3 1.5",
+            "7 2 7/2, 6 -4 -3/2, -6 -4 3/2, 1 0 zero, 1 0.0 zero, MIN -1 overflow, MIN 2 -4611686018427387904, 7.5 2 3.75",
         ),
         (
             Binary::FloorDiv,
@@ -50,6 +50,7 @@ fn binary_operations() {
             Binary::Pow,
             "-1 MAX -1, -1 MIN 1, 2 MAX overflow, 2 128 overflow, 4 1/2 2.0, -4 1/2 nan, 1.5 2 2.25, 0 -1/2 zero",
         ),
+        (Binary::Pow, "-2 65 overflow, 2 4294967296 overflow, -1 130 1, -1 131 -1"),
         (Binary::Min, "2 3 2, 1 1/2 1/2, 1/2 1 1/2, 2 2.0 2"),
         (Binary::Max, "2 3 3, 1 3/2 3/2, 3/2 1 3/2, 2 2.0 2"),
     ];
@@ -58,7 +59,7 @@ fn binary_operations() {
             assert_eq!(op.apply(left.unwrap(), right.unwrap()), expected, "{left:?} {} {right:?}", op.symbol());
         }
     }
-    assert_eq!(tables.map(|(op, _)| op.symbol()).concat(), "+-*///%%****,,");
+    assert_eq!(tables.map(|(op, _)| op.symbol()).concat(), "+-*///%%******,,");
 }
 
 #[test]

@@ -128,8 +128,14 @@ pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
             None => rest = Binary::Add.apply(rest, die.into())?,
         }
     }
-    let whole = Scalar::int(i64::try_from(whole).map_err(|_| Fault::Overflow)?);
-    if rest == Scalar::ZERO { Ok(whole) } else { Binary::Add.apply(whole, rest) }
+    match (i64::try_from(whole), rest.as_ratio()) {
+        (Ok(whole), Some((0, _))) => Ok(Scalar::int(whole)),
+        (_, Some((num, den))) => {
+            let num = whole.checked_mul(den.into()).and_then(|whole| whole.checked_add(num.into()));
+            Scalar::ratio(num.ok_or(Fault::Overflow)?, den.into())
+        }
+        (_, None) => Scalar::float(whole as f64 + rest.to_f64()),
+    }
 }
 
 /// The mean of `dice` dice that add up to `total`; 0 of none.

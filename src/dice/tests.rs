@@ -267,6 +267,10 @@ fn reducers_give_a_pool_its_value() {
     }
     assert_eq!(sum(&[i64::MAX, 1, -2].map(Scalar::int)), Ok(Scalar::int(i64::MAX - 1)));
     assert_eq!(sum(&[i64::MAX, 1].map(Scalar::int)), Err(Fault::Overflow));
+    let (most, half, float) = (Scalar::int(i64::MAX), Scalar::from_words(-1, 2), |value| Scalar::float(value).unwrap());
+    assert_eq!(sum(&[most, Scalar::ONE, half, half]), Ok(most));
+    assert_eq!(sum(&[most, most, float(2_f64.powi(63))]), Ok(float(3.0 * 2_f64.powi(63))));
+    assert_eq!(sum(&[Scalar::int(2), Scalar::from_words(1, 3), Scalar::int(1)]), Ok(Scalar::from_words(10, 3)));
 }
 
 #[test]
