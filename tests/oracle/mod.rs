@@ -82,17 +82,17 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
 /// Holds the exact engine to the vm and the lane engine to the exact one. Tells whether the first could be done.
 pub fn check_engines(program: &Program, seed: u64) -> bool {
     let is_limit = |error: &Error| error.limit().is_some();
-    let sampled = || program.analysis().threads(1).simulate(1500, seed);
+    let sampled = |rolls| program.analysis().threads(1).simulate(rolls, seed);
     let exact = match program.distribution() {
         Ok(exact) if !exact.last().error().is_some_and(is_limit) => exact,
         Err(error) if !is_limit(&error) => {
-            assert!(sampled().is_err(), "{}: exact odds give {error}", program.source());
+            assert!(sampled(100).is_err(), "{}: exact odds give {error}", program.source());
             return false;
         }
         _ => return false,
     };
     // The exact engine does not model the limits on one run.
-    if let Some(sampled) = sampled().ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
+    if let Some(sampled) = sampled(1500).ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
         check_sample(&sampled, &exact, 1500, 30.0);
     }
     VM.with_borrow_mut(|vm| enumeration::check(program, &exact, vm))
