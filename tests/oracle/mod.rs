@@ -6,7 +6,9 @@ mod enumeration;
 use std::ops::Range;
 
 use dicevm::chat::Chat;
-use dicevm::{Bag, Compiler, Dialect, Error, Format, Limit, Limits, Program, Report, Script, Style, Term, Vm};
+use dicevm::{
+    Bag, Compiler, Dialect, Engine, Error, Format, Limit, Limits, Method, Program, Report, Script, Style, Term, Vm,
+};
 
 /// Small enough for thousands of programs a second.
 pub const LIMITS: Limits = Limits::new()
@@ -86,14 +88,17 @@ pub fn check_engines(program: &Program, seed: u64) -> bool {
     let exact = match program.distribution() {
         Ok(exact) if !exact.last().error().is_some_and(is_limit) => exact,
         Err(error) if !is_limit(&error) => {
-            assert!(sampled(100).is_err(), "{}: exact odds give {error}", program.source());
+            assert!(sampled(20).is_err(), "{}: exact odds give {error}", program.source());
             return false;
         }
         _ => return false,
     };
+    // The vm is held to the exact engine below, and many long runs on it would take minutes.
+    let on_lanes = |report: Report| matches!(report.method(), Method::Sampled { engine: Engine::Lanes, .. });
+    let rolls = if sampled(20).is_ok_and(on_lanes) { 1500 } else { 20 };
     // The exact engine does not model the limits on one run.
-    if let Some(sampled) = sampled(1500).ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
-        check_sample(&sampled, &exact, 1500, 30.0);
+    if let Some(sampled) = sampled(rolls).ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
+        check_sample(&sampled, &exact, rolls, 30.0);
     }
     VM.with_borrow_mut(|vm| enumeration::check(program, &exact, vm))
 }
