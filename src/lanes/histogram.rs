@@ -151,7 +151,7 @@ impl Histogram {
             let lanes =
                 (0..LANES).filter(|&lane| left.as_ref().map_or_else(|| is_active(lane), |left| left[lane].is_set()));
             lanes.for_each(|lane| self.tally.add(cell.values.at(lane), 1));
-            batch.shelf.count_passes(600);
+            batch.shelf.count_passes(2000);
         }
     }
 

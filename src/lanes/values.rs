@@ -105,7 +105,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 }
             }
         }
-        self.shelf.count_passes(150);
+        self.shelf.count_passes(400);
         if let Some((fault, lanes)) = faults {
             self.fail(fault, &lanes);
         }

@@ -1,6 +1,7 @@
 //! The observer that builds a roll's tree, as two flat lists.
 
 use std::cmp::Ordering;
+use std::sync::OnceLock;
 
 use crate::arith::{Binary, Scalar};
 use crate::dice::{self, Badge, Color, Slots};
@@ -23,6 +24,8 @@ pub(super) struct Record {
     pub dice: Vec<DieRecord>,
     /// The term of each statement.
     pub roots: Vec<u32>,
+    /// For each statement, the term that its value comes from: short of branches, and through them.
+    pub sources: OnceLock<Vec<[u32; 2]>>,
     /// The joined faces of text dice. Their indices follow those of the program's texts.
     pub texts: Vec<Box<str>>,
     pub warnings: Vec<Warning>,

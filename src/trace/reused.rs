@@ -43,11 +43,12 @@ impl Drop for Reused {
     fn drop(&mut self) {
         /// A thread does not hold on to more entries than this.
         const MOST_KEPT: usize = 512;
-        let Record { terms, dice, roots, texts, warnings } = &mut **self;
+        let Record { terms, dice, roots, sources, texts, warnings } = &mut **self;
         if terms.capacity() + dice.capacity() <= MOST_KEPT && texts.is_empty() && warnings.is_empty() {
             terms.clear();
             dice.clear();
             roots.clear();
+            sources.take();
             // The thread may be ending, and then the record is just freed.
             let _ = SPARE.try_with(|spare| self.0 = spare.replace(self.0.take()));
         }

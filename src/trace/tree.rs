@@ -58,11 +58,26 @@ impl<'a> Outcome<'a> {
     }
 
     /// The term that gives the result its value, through brackets, definitions, arguments and names.
-    /// Every step is to a term that ended earlier.
     pub(super) fn source(&self, through_branches: bool) -> Term<'a> {
+        // Found for all statements at once, since a long chain of names would otherwise take quadratic time.
+        let find_all = || {
+            let mut sources: Vec<[u32; 2]> = Vec::new();
+            for statement in 0..self.roll.code.statements.len() {
+                sources.push(
+                    [false, true].map(|through| Outcome { statement, ..*self }.find_source(through, &sources).index),
+                );
+            }
+            sources
+        };
+        let index = self.roll.record.sources.get_or_init(find_all)[self.statement][usize::from(through_branches)];
+        Term { roll: self.roll, index }
+    }
+
+    /// Every step is to a term that ended before. `earlier` has the sources of the statements before this one.
+    fn find_source(&self, through_branches: bool, earlier: &[[u32; 2]]) -> Term<'a> {
         let (code, mut term) = (&self.roll.code, self.term());
-        // The slots are the parameters, the statements before the term's own, and then the arguments round it.
-        let (mut statements, mut arguments) = (self.statement, Vec::new());
+        // The slots are the parameters, the earlier statements, and then the arguments round the term.
+        let mut arguments = Vec::new();
         loop {
             let last_child = Term { index: term.index.saturating_sub(1), ..term };
             term = match (term.note().shape, code.ops[term.note().last as usize]) {
@@ -73,12 +88,10 @@ impl<'a> Outcome<'a> {
                     last_child
                 }
                 (Shape::Name, Op::Load(_, slot)) => match (slot as usize).checked_sub(code.params.len()) {
-                    Some(statement) if statement < statements => {
-                        statements = statement;
-                        arguments.clear();
-                        Outcome { statement, ..*self }.term()
+                    Some(statement) if statement < earlier.len() => {
+                        return Term { index: earlier[statement][usize::from(through_branches)], ..term };
                     }
-                    Some(place) => match arguments.drain((place - statements).min(arguments.len())..).next() {
+                    Some(place) => match arguments.drain((place - earlier.len()).min(arguments.len())..).next() {
                         Some(argument) => argument,
                         None => return term,
                     },
