@@ -12,6 +12,16 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 /// A batch has at most 2^56 different results, so fewer than one word in 256 is rejected.
 const BATCH_BITS: u32 = 56;
 
+/// The most dice in a batch, by the bits of the highest index. A lookup is quicker than the division.
+const SIZES: [u8; 65] = {
+    let (mut sizes, mut bits) = ([1; 65], 0);
+    while bits <= BATCH_BITS {
+        sizes[bits as usize] = (BATCH_BITS / if bits == 0 { 1 } else { bits }) as u8;
+        bits += 1;
+    }
+    sizes
+};
+
 #[derive(Clone, Debug)]
 pub(crate) struct Generator(Xoshiro256PlusPlus);
 
@@ -62,8 +72,8 @@ pub(crate) struct Batching {
 impl Batching {
     #[inline]
     pub fn new(sides: u64) -> Self {
-        let bits = (u64::BITS - (sides - 1).leading_zeros()).max(1);
-        Self { sides, size: (BATCH_BITS / bits).max(1), safe: sides.max(1 << BATCH_BITS) }
+        let bits = u64::BITS - (sides - 1).leading_zeros();
+        Self { sides, size: SIZES[bits as usize].into(), safe: sides.max(1 << BATCH_BITS) }
     }
 
     /// The same for a pool of so many `dice`, with fewer of its words in doubt.

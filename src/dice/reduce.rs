@@ -119,8 +119,14 @@ impl Reducer {
 }
 
 /// Whole dice are added in 128 bits, so that their order cannot decide whether the sum overflows.
-#[inline]
+#[inline(always)]
 pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
+    let whole = dice.iter().try_fold(0_i64, |sum, &die| sum.checked_add(die.into().as_int()?));
+    whole.map_or_else(|| sum_in_general(dice), |whole| Ok(Scalar::int(whole)))
+}
+
+#[cold]
+fn sum_in_general<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
     let (mut whole, mut rest) = (0, Scalar::ZERO);
     for &die in dice {
         match die.into().as_int() {
@@ -128,13 +134,12 @@ pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
             None => rest = Binary::Add.apply(rest, die.into())?,
         }
     }
-    match (i64::try_from(whole), rest.as_ratio()) {
-        (Ok(whole), Some((0, _))) => Ok(Scalar::int(whole)),
-        (_, Some((num, den))) => {
+    match rest.as_ratio() {
+        Some((num, den)) => {
             let num = whole.checked_mul(den.into()).and_then(|whole| whole.checked_add(num.into()));
             Scalar::ratio(num.ok_or(Fault::Overflow)?, den.into())
         }
-        (_, None) => Scalar::float(whole as f64 + rest.to_f64()),
+        None => Scalar::float(whole as f64 + rest.to_f64()),
     }
 }
 

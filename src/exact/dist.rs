@@ -132,7 +132,8 @@ impl<K, W: Weight> Dist<K, W> {
     ) -> Found<Dist<L, W>> {
         let mut mix = Mix::new(self.lost);
         let is_certain = self.items.len() == 1 && mix.lost.is_none();
-        for (outcome, weight) in self.items {
+        // What follows a later outcome tends to have the larger total, and starting with that spares rescaling the mix.
+        for (outcome, weight) in self.items.into_iter().rev() {
             let next = follow(outcome)?;
             if is_certain {
                 return Ok(next);

@@ -1,6 +1,5 @@
 //! The observer that builds a roll's tree, as two flat lists.
 
-use std::cmp::Ordering;
 use std::sync::OnceLock;
 
 use crate::arith::{Binary, Scalar};
@@ -181,7 +180,7 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    fn term(&mut self, note: &Note, top: &Cell, dice: &[Rolled]) {
+    fn term(&mut self, note: &Note, index: u32, top: &Cell, dice: &[Rolled]) {
         let value = if top.open { self.total_of(top, &dice[dice.len() - top.dice as usize..]) } else { top.value };
         let (mut dice, mut name) = (NONE, 0);
         match note.shape {
@@ -202,14 +201,7 @@ impl<'a> Recorder<'a> {
         if value.is_text() {
             self.cost += self.text_cost(value);
         }
-        let term = TermRecord {
-            value,
-            note: self.note as u32,
-            first: first as u32,
-            dice,
-            ended: note.last,
-            verdict: top.verdict,
-        };
+        let term = TermRecord { value, note: index, first: first as u32, dice, ended: note.last, verdict: top.verdict };
         self.record.terms.push(term);
     }
 }
@@ -340,17 +332,21 @@ impl Observer for Recorder<'_> {
     #[inline]
     fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
         let (notes, here) = (self.notes, pc as u32);
+        let top = stack.last();
+        let mut next = self.note;
         self.due = loop {
-            let Some(note) = notes.get(self.note) else { break NONE };
-            match note.last.cmp(&here) {
-                Ordering::Equal => {
-                    self.term(note, stack.last().expect("a term leaves its value"), dice);
-                    self.note += 1;
-                }
-                Ordering::Less => self.note = notes.partition_point(|note| note.last < here),
-                Ordering::Greater => break note.last,
+            let Some(note) = notes.get(next) else { break NONE };
+            if note.last > here {
+                break note.last;
+            }
+            if let (true, Some(top)) = (note.last == here, top) {
+                self.term(note, next as u32, top, dice);
+                next += 1;
+            } else {
+                next = notes.partition_point(|note| note.last < here).max(next + 1);
             }
         };
+        self.note = next;
         let dice = self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
         std::mem::take(&mut self.cost) + DIE_COST * dice as u64
     }

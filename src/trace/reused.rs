@@ -48,7 +48,9 @@ impl Drop for Reused {
             terms.clear();
             dice.clear();
             roots.clear();
-            sources.take();
+            if sources.get().is_some() {
+                sources.take();
+            }
             // The thread may be ending, and then the record is just freed.
             let _ = SPARE.try_with(|spare| self.0 = spare.replace(self.0.take()));
         }

@@ -132,7 +132,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         if scratch_bytes(self.code.height, 0) > self.scratch {
             return Err(Limit::Scratch.into());
         }
-        self.stack.extend(params.iter().map(|&param| Cell::new(Scalar::int(param))));
+        params.iter().for_each(|&param| self.push(Scalar::int(param)));
         self.execute().and_then(|()| self.source.finish())
     }
 
@@ -258,6 +258,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
+    #[inline(never)]
     fn clamp(&mut self) -> Done {
         let (high, low) = (self.pop().value, self.pop().value);
         self.update(|value| arith::clamp(value, low, high))
@@ -290,6 +291,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.stack.push(pool);
     }
 
+    #[inline(never)]
     fn load_dice(&mut self, take: Take, slot: u32) -> Done {
         let mut cell = self.stack[slot as usize];
         let (held, start) = (cell.start as usize..(cell.start + cell.dice) as usize, self.dice.len());
@@ -311,6 +313,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         if take == Take::Spread { self.change_each(|die, _| Binary::Add.apply(die, rest)) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn each(&mut self, each: Each, leave: Leave) -> Done {
         let other = match each {
             Each::Left(_) => self.pop().value,
@@ -323,6 +326,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.update(|value| if leave == Leave::Both { each.apply(value, other) } else { Ok(Scalar::ZERO) })
     }
 
+    #[inline(never)]
     fn spread(&mut self) -> Done {
         let rest = std::mem::replace(&mut self.top().value, Scalar::ZERO);
         self.change_each(|die, _| Binary::Add.apply(die, rest))
@@ -373,6 +377,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
+    #[cold]
+    #[inline(never)]
+    fn roll_plainly(&mut self, pool: u32) -> Done {
+        self.roll(pool)
+    }
+
     /// Runs a kernel if no limit is near, and charges what its plain code would have. Otherwise runs that code.
     #[inline]
     fn quick(&mut self, index: u32) -> Done {
@@ -387,7 +397,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             Source::Generator(generator) if is_far => quick::pool(kernel, count as u32, generator, self.stack),
             _ => None,
         };
-        let Some(rolled) = rolled else { return self.roll(cost.pool) };
+        let Some(rolled) = rolled else { return self.roll_plainly(cost.pool) };
         let [rolling, rank, reducer] = [cost.rolling, cost.rank, cost.reducer].map(u64::from);
         self.drawn += count + u64::from(rolled.extra);
         self.work += rolling * (count + u64::from(rolled.extra))

@@ -49,6 +49,7 @@ struct Turn<'r> {
 }
 
 impl<O: Observer> Machine<'_, O> {
+    #[inline(always)]
     pub(super) fn roll(&mut self, pool: u32) -> Done {
         let code = self.code;
         let (faces, count) = code.pools[pool as usize].open(&code.steps, self.stack, &mut self.work)?;
@@ -72,6 +73,7 @@ impl<O: Observer> Machine<'_, O> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, step: &Step) -> Done {
         let (start, cost) = (self.pool_start(), step.cost());
         self.charge(cost * (self.dice.len() - start) as u64)?;
@@ -288,14 +290,29 @@ impl<O: Observer> Machine<'_, O> {
         Ok(turn.faces.face(index))
     }
 
+    #[inline(always)]
     pub(super) fn reduce(&mut self, reducer: &Reducer, leave: Leave) -> Done {
+        match (reducer, leave) {
+            // The commonest case is compiled apart, with all that it does not need left out.
+            (Reducer::Sum, Leave::Value) => self.reduce_with(&Reducer::Sum, Leave::Value),
+            _ => self.reduce_in_general(reducer, leave),
+        }
+    }
+
+    #[inline(never)]
+    fn reduce_in_general(&mut self, reducer: &Reducer, leave: Leave) -> Done {
+        self.reduce_with(reducer, leave)
+    }
+
+    #[inline(always)]
+    fn reduce_with(&mut self, reducer: &Reducer, leave: Leave) -> Done {
         let start = self.pool_start();
         if leave == Leave::Dice {
             self.top().open = true;
             return Ok(());
         }
         self.charge(reducer.cost() * (self.dice.len() - start) as u64)?;
-        if O::WATCHES {
+        if O::WATCHES && !matches!(reducer, Reducer::Sum) {
             self.report_reduction(reducer, start);
         }
         let dice = &mut self.dice[start..];
