@@ -10,7 +10,7 @@ use dicevm::{Compiler, Engine, Method, Program, Vm};
 use rivals::SET;
 use timing::{best_of, python, table, time};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 
 fn run(program: &Program) -> f64 {
     let mut vm = Vm::seeded(1);
@@ -161,12 +161,15 @@ fn exact() {
         ("(3d6)d6", "(3d6)d6"),
         ("repeat(4d6kh3,6)kh3", ""),
     ];
-    let times = best_of(3, &formulas, |&(formula, in_xdy)| {
-        let program = compile(formula);
-        let [floats, fractions] =
-            [false, true].map(|fractions| time(|| program.analysis().fractions(fractions).distribution().unwrap()));
-        [python("icepool", formula), rivals::xdy_odds(in_xdy), floats, fractions].map(|time| time / 1e3).to_vec()
-    });
+    // icepool takes half a minute for each round.
+    let icepool = best_of(3, &formulas, |(formula, _)| vec![python("icepool", formula)]).concat();
+    let times =
+        best_of(ROUNDS, &formulas.into_iter().zip(icepool).collect::<Vec<_>>(), |&((formula, in_xdy), icepool)| {
+            let program = compile(formula);
+            let [floats, fractions] =
+                [false, true].map(|fractions| time(|| program.analysis().fractions(fractions).distribution().unwrap()));
+            [icepool, rivals::xdy_odds(in_xdy), floats, fractions].map(|time| time / 1e3).to_vec()
+        });
     let ratios = |times: &[f64]| vec![times[0] / times[2], times[0] / times[3], times[1] / times[3]];
     table(
         "Exact odds, in µs",
