@@ -118,13 +118,13 @@ impl Reducer {
     }
 }
 
-/// Whole dice are added in 128 bits, so that their order cannot decide whether the sum overflows.
 #[inline(always)]
 pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
     let whole = dice.iter().try_fold(0_i64, |sum, &die| sum.checked_add(die.into().as_int()?));
     whole.map_or_else(|| sum_in_general(dice), |whole| Ok(Scalar::int(whole)))
 }
 
+/// Whole dice are added in 128 bits, so that their order cannot decide whether the sum overflows.
 #[cold]
 fn sum_in_general<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
     let (mut whole, mut rest) = (0, Scalar::ZERO);

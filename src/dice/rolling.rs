@@ -53,6 +53,12 @@ impl Rolling {
         self.explosion = self.explosion.take().or(next.explosion);
     }
 
+    /// Whether it has an `r` or an `ro`.
+    #[inline]
+    pub fn has_rerolls(&self) -> bool {
+        !self.reroll.is_empty() || !self.once.is_empty()
+    }
+
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         let exploding = self.explosion.iter().flat_map(|explosion| explosion.test.members());
         self.reroll.members().iter().chain(self.once.members()).chain(exploding)

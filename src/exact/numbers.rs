@@ -85,15 +85,12 @@ impl<W: Weight> Values<W> {
             (1, _) => Ok(self.clone()),
             (_, Some(((low, high), dense))) => {
                 budget.hold(high.abs_diff(low).saturating_add(1))?;
-                let moment = |power: i32| {
-                    dense
-                        .weights
-                        .iter()
-                        .zip(0..)
-                        .map(|(weight, place)| weight.share(&self.total) * f64::from(place).powi(power))
-                        .sum::<f64>()
-                };
-                let deviation = (moment(2) - moment(1).powi(2)).max(0.0).sqrt();
+                let (mean, square) =
+                    dense.weights.iter().zip(0..).fold((0.0, 0.0), |(mean, square), (weight, place)| {
+                        let (share, place) = (weight.share(&self.total), f64::from(place));
+                        (mean + share * place, square + share * place.powi(2))
+                    });
+                let deviation = (square - mean.powi(2)).max(0.0).sqrt();
                 budget.spend(1, W::power_cost(dense.weights.len() as u64, deviation, self.total.words(), n as u64))?;
                 let whole =
                     Dist { items: [((), self.mass())].into(), lost: self.lost.clone(), total: self.total.clone() };

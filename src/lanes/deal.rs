@@ -80,6 +80,8 @@ const WORD: u32 = 1 << 16;
 /// How many vectors of words fill a column.
 const CHUNKS: usize = LANES / 32;
 const MOST_PER_WORD: usize = 4;
+/// The places for [`Known`] dice, each of which is chosen by the remainder of the sides.
+const MOST_KNOWN: usize = 11;
 
 /// What is kept about dice with some number of sides.
 struct Known {
@@ -145,7 +147,7 @@ pub(super) struct Dealer {
     /// The sides that the words are fair for, and how many more faces each holds.
     sides: u32,
     left: u32,
-    known: [Option<Box<Known>>; 11],
+    known: [Option<Box<Known>>; MOST_KNOWN],
 }
 
 impl Dealer {
@@ -161,7 +163,7 @@ impl Dealer {
     /// Makes sure that there are faces in hand. About `wanted` will be asked for.
     fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, streams: &mut Streams, sides: u32, wanted: u64) {
         if self.left == 0 || self.sides != sides {
-            let known = &mut self.known[sides as usize % 11];
+            let known = &mut self.known[sides as usize % MOST_KNOWN];
             known.take_if(|known| u32::from(known.sides.0[0]) != sides);
             (self.sides, self.left) = (sides, known.get_or_insert_with(|| Box::new(Known::new(sides))).best(wanted));
             streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
@@ -186,7 +188,7 @@ impl Dealer {
         let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
         let ([first, second], words) = (columns, &self.words.0);
         let (first, second) = (first.lanes_mut(), second.lanes_mut());
-        let all_sides = &self.known[sides as usize % 11].as_ref().expect("it was just prepared").sides.0;
+        let all_sides = &self.known[sides as usize % MOST_KNOWN].as_ref().expect("it was just prepared").sides.0;
         shelf.count_passes(taken.into());
         let set = dispatch!(shelf.level, _ => match taken {
             1 => cut::<T, 1, PAIR>(first, second, words, all_sides, factors, add),

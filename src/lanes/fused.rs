@@ -153,7 +153,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 });
                 times(die.faces(), kept.len() as u64, kept.len() as u64)
             }
-            (Some(Step::Rolling(rolling)), Reducer::Sum) if rolling.reroll.is_empty() && rolling.once.is_empty() => {
+            (Some(Step::Rolling(rolling)), Reducer::Sum) if !rolling.has_rerolls() => {
                 let explosion =
                     rolling.explosion.as_ref().filter(|explosion| explosion.limit.is_none() && count < 1 << 14)?;
                 let interval = self.interval(&explosion.test, false)?;

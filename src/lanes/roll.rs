@@ -195,7 +195,7 @@ impl<'s, T: Lane> Batch<'s, T> {
     fn extra_roll(&mut self, rolling: &Rolling, cost: u64, owed: &Column<'s, T>) -> Ran<Column<'s, T>> {
         let mut faces = self.deal(&rolling.die, EXTRA)?;
         self.charge(0, cost)?;
-        if !(rolling.reroll.is_empty() && rolling.once.is_empty()) {
+        if rolling.has_rerolls() {
             faces.update([owed], |face, [owed]| if owed.is_set() { face } else { T::ABSENT });
             self.settle(rolling, cost, &mut faces, &[])?;
         }
@@ -223,7 +223,7 @@ impl<'s, T: Lane> Batch<'s, T> {
         let (extra, less) =
             (self.extra_range(rolling, explosion)?.hull(Range::ZERO), T::of(explosion.penetrate.into()));
         let (first, interval) = (range(dice.bounds), self.interval(&explosion.test, false));
-        let is_plain = explosion.limit.is_none() && rolling.reroll.is_empty() && rolling.once.is_empty();
+        let is_plain = explosion.limit.is_none() && !rolling.has_rerolls();
         // A sum that wrapped is never used: the batch is replayed on wider lanes.
         let bounds = |longest: u64| {
             fitting::<T>(first.binary(Binary::Add, extra.binary(Binary::Mul, Range::ints(0, longest as i64))))

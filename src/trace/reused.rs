@@ -48,9 +48,7 @@ impl Drop for Reused {
             terms.clear();
             dice.clear();
             roots.clear();
-            if sources.get().is_some() {
-                sources.take();
-            }
+            sources.take();
             // The thread may be ending, and then the record is just freed.
             let _ = SPARE.try_with(|spare| self.0 = spare.replace(self.0.take()));
         }

@@ -191,7 +191,7 @@ impl<O: Observer> Machine<'_, O> {
     #[inline(never)]
     fn rolling(&mut self, rolling: &Rolling, cost: u64, start: usize) -> Done {
         let end = self.dice.len();
-        let rerolls = rolling.unique || !rolling.reroll.is_empty() || !rolling.once.is_empty();
+        let rerolls = rolling.unique || rolling.has_rerolls();
         let mut turn = Turn { rolling, rerolls, faces: rolling.die.faces(self.stack), cost, shown: end..end };
         if rolling.unique {
             rolling.check_unique((end - start) as u64, self.stack, &mut self.work)?;
