@@ -7,24 +7,53 @@ use std::time::Duration;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use dicevm::{Program, Vm};
 
-const SET: [&str; 8] = ["1d20+5", "3d6+2d4+1", "4d6kh3", "2d20kh1+7", "8d6!", "10d10>=8", "10d10!!kh5", "100d6"];
+const SET: [&str; 8] = [
+    "1d20+5",
+    "3d6+2d4+1",
+    "4d6kh3",
+    "2d20kh1+7",
+    "8d6!",
+    "10d10>=8",
+    "10d10!!kh5",
+    "100d6",
+];
 const ROLLS: u64 = 1 << 20;
 
 fn engines(criterion: &mut Criterion) {
-    let others = include_str!("formulas.txt").lines().filter(|line| !line.starts_with('#'));
+    let others = include_str!("formulas.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     for formula in SET.into_iter().chain(others) {
-        let (program, mut vm) = (Program::compile(formula).expect("a benchmark compiles"), Vm::seeded(1));
+        let (program, mut vm) = (
+            Program::compile(formula).expect("a benchmark compiles"),
+            Vm::seeded(1),
+        );
         let mut group = criterion.benchmark_group(formula);
-        group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1)).sample_size(20);
-        group.bench_function("compile", |bencher| bencher.iter(|| Program::compile(black_box(formula))));
+        group
+            .warm_up_time(Duration::from_millis(200))
+            .measurement_time(Duration::from_secs(1))
+            .sample_size(20);
+        group.bench_function("compile", |bencher| {
+            bencher.iter(|| Program::compile(black_box(formula)))
+        });
         group.bench_function("run", |bencher| {
             bencher.iter(|| black_box(&program).run(&mut vm).map(|value| value.as_i64()))
         });
-        group.bench_function("roll", |bencher| bencher.iter(|| black_box(&program).roll(&mut vm)));
-        group.bench_function("distribution", |bencher| bencher.iter(|| black_box(&program).distribution()));
+        group.bench_function("roll", |bencher| {
+            bencher.iter(|| black_box(&program).roll(&mut vm))
+        });
+        group.bench_function("distribution", |bencher| {
+            bencher.iter(|| black_box(&program).distribution())
+        });
         group.throughput(Throughput::Elements(ROLLS));
         group.bench_function("simulate", |bencher| {
-            bencher.iter(|| program.analysis().threads(1).intermediate(false).simulate(ROLLS, 1))
+            bencher.iter(|| {
+                program
+                    .analysis()
+                    .threads(1)
+                    .intermediate(false)
+                    .simulate(ROLLS, 1)
+            })
         });
         group.finish();
     }

@@ -24,11 +24,24 @@ pub struct Formula {
 
 impl<'a> Arbitrary<'a> for Formula {
     fn arbitrary(bytes: &mut Unstructured<'a>) -> Result<Self> {
-        let dialect = if bytes.ratio(2, 3)? { Dialect::Default } else { *bytes.choose(Dialect::ALL)? };
+        let dialect = if bytes.ratio(2, 3)? {
+            Dialect::Default
+        } else {
+            *bytes.choose(Dialect::ALL)?
+        };
         let is_small = bytes.ratio(3, 4)?;
-        let mut writer =
-            Writer { bytes, dialect, is_small, numbers: Vec::new(), pools: Vec::new(), definitions: Vec::new() };
-        Ok(Self { text: writer.program()?, dialect })
+        let mut writer = Writer {
+            bytes,
+            dialect,
+            is_small,
+            numbers: Vec::new(),
+            pools: Vec::new(),
+            definitions: Vec::new(),
+        };
+        Ok(Self {
+            text: writer.program()?,
+            dialect,
+        })
     }
 }
 
@@ -46,7 +59,8 @@ struct Writer<'b, 'a> {
 impl Writer<'_, '_> {
     /// One of the words of `choices`. Once the bytes run out it is the first, so each list starts with a plain one.
     fn pick(&mut self, choices: &'static str) -> Result<&'static str> {
-        self.bytes.choose_iter(choices.split(' ').collect::<Vec<_>>())
+        self.bytes
+            .choose_iter(choices.split(' ').collect::<Vec<_>>())
     }
 
     /// A template in which each capital letter is replaced by a part of that kind.
@@ -56,17 +70,30 @@ impl Writer<'_, '_> {
             let part = match character {
                 'E' => self.expr(depth)?,
                 'P' => self.pool(depth)?,
-                'M' => self
-                    .modifiers(depth, "kN khN klN kmN dlN dhN L k{U} d{U} minN maxN v{U=N,U=N} sd csT m paint(red)")?,
-                'R' => {
-                    self.modifiers(depth, "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf")?
-                }
-                'V' => self.choose(depth, "_ _ _ _ C C CtT CfT #{U,U} CC max min avg sum mt mtNC")?,
+                'M' => self.modifiers(
+                    depth,
+                    "kN khN klN kmN dlN dhN L k{U} d{U} minN maxN v{U=N,U=N} sd csT m paint(red)",
+                )?,
+                'R' => self.modifiers(
+                    depth,
+                    "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf",
+                )?,
+                'V' => self.choose(
+                    depth,
+                    "_ _ _ _ C C CtT CfT #{U,U} CC max min avg sum mt mtNC",
+                )?,
                 'N' => self.choose(depth, "1 2 0 3 1 2 (E)")?,
                 'T' => self.choose(depth, "=2 C {U} {U,U} (E)")?,
                 'U' => self.choose(depth, "1 2 3 -1 >2 <=1 <>2 2..3 (E) 1..(E)")?,
                 'C' => self.choose(depth, ">=2 >1 <3 <=2 =2 <>1 >=3 >(E) <=(E)")?,
-                'K' => self.choose(depth, if self.is_small { "2 1 3 2 _ (E)" } else { "2 4 7 10 33 70 100 _ (E)" })?,
+                'K' => self.choose(
+                    depth,
+                    if self.is_small {
+                        "2 1 3 2 _ (E)"
+                    } else {
+                        "2 4 7 10 33 70 100 _ (E)"
+                    },
+                )?,
                 'S' => self.choose(
                     depth,
                     if self.is_small {
@@ -90,7 +117,11 @@ impl Writer<'_, '_> {
     }
 
     fn modifiers(&mut self, depth: u32, templates: &'static str) -> Result<String> {
-        let count = if self.dialect == Dialect::Adr { 0 } else { *self.bytes.choose(&[0, 1, 1, 1, 2, 3])? };
+        let count = if self.dialect == Dialect::Adr {
+            0
+        } else {
+            *self.bytes.choose(&[0, 1, 1, 1, 2, 3])?
+        };
         (0..count).map(|_| self.choose(depth, templates)).collect()
     }
 
@@ -103,7 +134,10 @@ impl Writer<'_, '_> {
                 self.pools.push("q".to_owned());
             }
             let body = self.fill(if kind % 2 == 0 { "E" } else { "P" }, 3)?;
-            text += &format!("{name}{} {body}; ", [" =", " =", " :=", " :=", "(q) :="][kind]);
+            text += &format!(
+                "{name}{} {body}; ",
+                [" =", " =", " :=", " :=", "(q) :="][kind]
+            );
             self.pools.retain(|pool| pool != "q");
             match kind {
                 0 => self.numbers.push(name),

@@ -70,9 +70,19 @@ impl Limit {
             Self::Scratch => ("scratch", "bytes of scratch in a run", 8 << 20, 1 << 36),
             Self::Work => ("work", "units of work in a run", 100_000_000, 1 << 60),
             Self::Outcomes => ("outcomes", "different outcomes", 1_000_000, 1 << 32),
-            Self::Exact => ("exact", "units of work for exact odds", 4_000_000_000, 1 << 60),
+            Self::Exact => (
+                "exact",
+                "units of work for exact odds",
+                4_000_000_000,
+                1 << 60,
+            ),
         };
-        Entry { name, unit, default, ceiling }
+        Entry {
+            name,
+            unit,
+            default,
+            ceiling,
+        }
     }
 
     /// The limit's name in messages and in the command's `--limit NAME=N`.
@@ -136,7 +146,11 @@ impl Limits {
     /// Refuses an `amount` that is past `limit`.
     #[inline]
     pub(crate) fn allow(&self, limit: Limit, amount: u64) -> Result<(), Limit> {
-        if amount > self.get(limit) { Err(limit) } else { Ok(()) }
+        if amount > self.get(limit) {
+            Err(limit)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -148,7 +162,13 @@ impl Default for Limits {
 
 impl fmt::Debug for Limits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(Limit::ALL.iter().map(|&limit| (limit.name(), self.get(limit)))).finish()
+        f.debug_map()
+            .entries(
+                Limit::ALL
+                    .iter()
+                    .map(|&limit| (limit.name(), self.get(limit))),
+            )
+            .finish()
     }
 }
 
@@ -158,5 +178,9 @@ impl fmt::Debug for Limits {
 /// Shallow levels skip the probe, whose first use on a thread costs system calls.
 #[inline]
 pub(crate) fn descend<T>(depth: usize, level: impl FnOnce() -> T) -> T {
-    if depth < 4 { level() } else { stacker::maybe_grow(96 << 10, 1 << 20, level) }
+    if depth < 4 {
+        level()
+    } else {
+        stacker::maybe_grow(96 << 10, 1 << 20, level)
+    }
 }

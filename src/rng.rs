@@ -32,7 +32,9 @@ impl Generator {
 
     pub fn from_system() -> Self {
         let mut state = [0; 32];
-        state.chunks_exact_mut(8).for_each(|word| word.copy_from_slice(&system_seed().to_le_bytes()));
+        state
+            .chunks_exact_mut(8)
+            .for_each(|word| word.copy_from_slice(&system_seed().to_le_bytes()));
         Self(Xoshiro256PlusPlus::from_seed(state))
     }
 
@@ -73,12 +75,19 @@ impl Batching {
     #[inline]
     pub fn new(sides: u64) -> Self {
         let bits = u64::BITS - (sides - 1).leading_zeros();
-        Self { sides, size: SIZES[bits as usize].into(), safe: sides.max(1 << BATCH_BITS) }
+        Self {
+            sides,
+            size: SIZES[bits as usize].into(),
+            safe: sides.max(1 << BATCH_BITS),
+        }
     }
 
     /// The same for a pool of so many `dice`, with fewer of its words in doubt.
     pub fn for_pool(self, dice: u32) -> Self {
-        Self { safe: self.sides.pow(dice.min(self.size)), ..self }
+        Self {
+            safe: self.sides.pow(dice.min(self.size)),
+            ..self
+        }
     }
 
     /// Takes the index of the next face from the front of `word`.
@@ -97,7 +106,13 @@ impl Batching {
 
     /// Folds the indices of one batch of `dice` faces into `start`. A rejected word leaves no trace in the result.
     #[inline(always)]
-    pub fn batch<T: Copy>(self, generator: &mut Generator, dice: u32, start: T, mut add: impl FnMut(T, u64) -> T) -> T {
+    pub fn batch<T: Copy>(
+        self,
+        generator: &mut Generator,
+        dice: u32,
+        start: T,
+        mut add: impl FnMut(T, u64) -> T,
+    ) -> T {
         loop {
             let (folded, rest) = self.cut(generator.word(), dice, start, &mut add);
             if self.is_fair(rest, dice) {
@@ -108,7 +123,13 @@ impl Batching {
 
     /// Folds the indices of `dice` faces from one word, and gives what is left of it.
     #[inline(always)]
-    pub fn cut<T>(self, mut word: u64, dice: u32, mut folded: T, mut add: impl FnMut(T, u64) -> T) -> (T, u64) {
+    pub fn cut<T>(
+        self,
+        mut word: u64,
+        dice: u32,
+        mut folded: T,
+        mut add: impl FnMut(T, u64) -> T,
+    ) -> (T, u64) {
         for _ in 0..dice {
             folded = add(folded, self.take(&mut word));
         }
@@ -136,13 +157,26 @@ impl Batching {
     /// several faces from the word as the digits of a byte, and a table adds those up.
     #[inline(always)]
     pub fn sum_of_small(self, generator: &mut Generator, mut dice: u32) -> Option<u64> {
-        let Digits { count, results, sums } = DIGITS.get(usize::try_from(self.sides).ok()?.checked_sub(2)?)?;
-        let (several, mut total) = (Self { sides: *results, ..self }, 0);
+        let Digits {
+            count,
+            results,
+            sums,
+        } = DIGITS.get(usize::try_from(self.sides).ok()?.checked_sub(2)?)?;
+        let (several, mut total) = (
+            Self {
+                sides: *results,
+                ..self
+            },
+            0,
+        );
         while dice > 0 {
             let size = dice.min(self.size);
             let (mut word, mut left, mut sum) = (generator.word(), size, 0);
             while left >= *count {
-                (sum, left) = (sum + u64::from(sums[several.take(&mut word) as u8 as usize]), left - count);
+                (sum, left) = (
+                    sum + u64::from(sums[several.take(&mut word) as u8 as usize]),
+                    left - count,
+                );
             }
             let (sum, rest) = self.cut(word, left, sum, |sum, index| sum + index);
             if self.is_fair(rest, size) {
@@ -169,7 +203,13 @@ struct Digits {
 
 /// For the bases from 2 to 16.
 static DIGITS: [Digits; 15] = {
-    let mut all = [const { Digits { count: 0, results: 0, sums: [0; 256] } }; 15];
+    let mut all = [const {
+        Digits {
+            count: 0,
+            results: 0,
+            sums: [0; 256],
+        }
+    }; 15];
     let mut base = 2;
     while base <= 16 {
         let (digits, mut byte) = (&mut all[base - 2], 1);

@@ -31,9 +31,15 @@ pub struct SelfTest {
 /// ```
 pub fn selftest() -> SelfTest {
     let mut vm = Vm::seeded(0);
-    let (passed, failed): (Vec<_>, Vec<_>) =
-        TABLES.into_iter().flat_map(cases).map(|case| case.check(&mut vm)).partition(Result::is_ok);
-    SelfTest { passed: passed.len(), failures: failed.into_iter().filter_map(Result::err).collect() }
+    let (passed, failed): (Vec<_>, Vec<_>) = TABLES
+        .into_iter()
+        .flat_map(cases)
+        .map(|case| case.check(&mut vm))
+        .partition(Result::is_ok);
+    SelfTest {
+        passed: passed.len(),
+        failures: failed.into_iter().filter_map(Result::err).collect(),
+    }
 }
 
 pub(crate) struct Case<'a> {
@@ -44,29 +50,45 @@ pub(crate) struct Case<'a> {
 }
 
 pub(crate) fn cases(table: &str) -> impl Iterator<Item = Case<'_>> {
-    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
-        let mut fields = line.split(" | ");
-        let [dialect, formula, faces, expected] = [(); 4].map(|()| fields.next().unwrap_or(""));
-        Case { dialect, formula: unescaped(formula), faces, expected }
-    })
+    table
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(|line| {
+            let mut fields = line.split(" | ");
+            let [dialect, formula, faces, expected] = [(); 4].map(|()| fields.next().unwrap_or(""));
+            Case {
+                dialect,
+                formula: unescaped(formula),
+                faces,
+                expected,
+            }
+        })
 }
 
 fn unescaped(formula: &str) -> String {
     let mut parts = formula.split("<U+");
     let first = parts.next().unwrap_or("").to_owned();
-    parts.filter_map(|part| part.split_once('>')).fold(first, |mut text, (code, rest)| {
-        text.extend(u32::from_str_radix(code, 16).ok().and_then(char::from_u32));
-        text + rest
-    })
+    parts
+        .filter_map(|part| part.split_once('>'))
+        .fold(first, |mut text, (code, rest)| {
+            text.extend(u32::from_str_radix(code, 16).ok().and_then(char::from_u32));
+            text + rest
+        })
 }
 
 impl Case<'_> {
     pub fn compile(&self) -> Result<crate::Program, Error> {
-        Compiler::new().dialect(self.dialect.parse()?).compile(&self.formula)
+        Compiler::new()
+            .dialect(self.dialect.parse()?)
+            .compile(&self.formula)
     }
 
     pub fn script(&self) -> Script {
-        let faces = self.faces.split(',').map(str::trim).filter(|&face| face != "-" && !face.is_empty());
+        let faces = self
+            .faces
+            .split(',')
+            .map(str::trim)
+            .filter(|&face| face != "-" && !face.is_empty());
         Script::new(faces.map(|face| face.parse().map_or_else(|_| Face::from(face), Face::Number)))
     }
 
@@ -74,7 +96,10 @@ impl Case<'_> {
         vm.supply(self.script());
         let found = match self.compile().and_then(|program| program.roll(vm)) {
             Ok(roll) if self.expected.starts_with("shows ") => {
-                format!("shows {}", Format::new().mark_supplied(false).outcome(roll.last()))
+                format!(
+                    "shows {}",
+                    Format::new().mark_supplied(false).outcome(roll.last())
+                )
             }
             Ok(roll) => values(&roll),
             Err(error) => format!("error {}", error.kind()),
@@ -82,14 +107,25 @@ impl Case<'_> {
         if found == self.expected {
             Ok(())
         } else {
-            Err(format!("{} [{}]: expected {}, found {found}", self.formula, self.faces, self.expected))
+            Err(format!(
+                "{} [{}]: expected {}, found {found}",
+                self.formula, self.faces, self.expected
+            ))
         }
     }
 }
 
 fn values(roll: &Roll) -> String {
-    let values: Vec<String> = roll.results().map(|result| format!("{:?}", result.value())).collect();
-    values.join("; ") + if roll.warnings().next().is_some() { " warns" } else { "" }
+    let values: Vec<String> = roll
+        .results()
+        .map(|result| format!("{:?}", result.value()))
+        .collect();
+    values.join("; ")
+        + if roll.warnings().next().is_some() {
+            " warns"
+        } else {
+            ""
+        }
 }
 
 #[cfg(test)]
@@ -116,14 +152,25 @@ mod tests {
                 if let Some(heading) = line.strip_prefix("## ") {
                     dialect = heading.parse::<crate::Dialect>().unwrap_or_default().name();
                 }
-                is_examples = line.starts_with('|') && (is_examples || line.ends_with("| example | faces | gives |"));
-                let cells: Vec<&str> = line.trim_matches('|').split('|').map(|cell| cell.trim()).collect();
+                is_examples = line.starts_with('|')
+                    && (is_examples || line.ends_with("| example | faces | gives |"));
+                let cells: Vec<&str> = line
+                    .trim_matches('|')
+                    .split('|')
+                    .map(|cell| cell.trim())
+                    .collect();
                 if let (true, [.., formula, faces, expected]) = (is_examples, &cells[..])
-                    && let Some(formula) = formula.strip_prefix('`').and_then(|formula| formula.strip_suffix('`'))
+                    && let Some(formula) = formula
+                        .strip_prefix('`')
+                        .and_then(|formula| formula.strip_suffix('`'))
                 {
                     checked += 1;
-                    let case =
-                        Case { dialect, formula: formula.to_owned(), faces, expected: &expected.replace('`', "") };
+                    let case = Case {
+                        dialect,
+                        formula: formula.to_owned(),
+                        faces,
+                        expected: &expected.replace('`', ""),
+                    };
                     failures.extend(case.check(&mut vm).err());
                 }
             }

@@ -27,7 +27,11 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn new(scalar: Scalar, texts: &'a [Box<str>]) -> Self {
-        Self { scalar, texts, success: None }
+        Self {
+            scalar,
+            texts,
+            success: None,
+        }
     }
 
     /// The value, if it is a whole number.
@@ -75,17 +79,28 @@ impl fmt::Display for Value<'_> {
             Form::Ratio(num, 1) => num.fmt(f),
             Form::Ratio(num, den) if 10_i64.pow(PLACES) % den == 0 => {
                 let (size, den) = (num.unsigned_abs(), den.unsigned_abs());
-                let places = format!("{:01$}", size % den * (10_u64.pow(PLACES) / den), PLACES as usize);
+                let places = format!(
+                    "{:01$}",
+                    size % den * (10_u64.pow(PLACES) / den),
+                    PLACES as usize
+                );
                 let sign = if num < 0 { "-" } else { "" };
-                f.pad(&format!("{sign}{}.{}", size / den, places.trim_end_matches('0')))
+                f.pad(&format!(
+                    "{sign}{}.{}",
+                    size / den,
+                    places.trim_end_matches('0')
+                ))
             }
             Form::Ratio(num, den) => f.pad(&format!("{num}/{den}")),
-            Form::Float(value) if value != 0.0 && !(1e-7..1e21).contains(&value.abs()) => fmt::LowerExp::fmt(&value, f),
+            Form::Float(value) if value != 0.0 && !(1e-7..1e21).contains(&value.abs()) => {
+                fmt::LowerExp::fmt(&value, f)
+            }
             Form::Float(value) => value.fmt(f),
             Form::Text(index) => f.pad(&self.texts[index]),
             Form::Joined(_) => {
-                let faces: Vec<&str> =
-                    dice::split(self.scalar, self.texts.len()).map(|index| &*self.texts[index]).collect();
+                let faces: Vec<&str> = dice::split(self.scalar, self.texts.len())
+                    .map(|index| &*self.texts[index])
+                    .collect();
                 f.pad(&faces.join(", "))
             }
             Form::Many(count) => f.pad(&format!("{count} text dice")),
@@ -95,8 +110,14 @@ impl fmt::Display for Value<'_> {
 
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.scalar.is_text() { write!(f, "{:?}", self.to_string()) } else { write!(f, "{self}") }?;
-        self.success.map_or(Ok(()), |success| f.write_str(if success { " success" } else { " failure" }))
+        if self.scalar.is_text() {
+            write!(f, "{:?}", self.to_string())
+        } else {
+            write!(f, "{self}")
+        }?;
+        self.success.map_or(Ok(()), |success| {
+            f.write_str(if success { " success" } else { " failure" })
+        })
     }
 }
 

@@ -11,7 +11,9 @@ fn check(program: &Program, fails: bool) {
     let mut vm = Vm::seeded(1);
     let count = allocations(|| {
         assert_eq!(program.run(&mut vm).is_err(), fails, "{program:?}");
-        let _ = program.run_all(&mut vm).map(|results| (results.iter().last(), results.named("P")));
+        let _ = program
+            .run_all(&mut vm)
+            .map(|results| (results.iter().last(), results.named("P")));
     });
     assert_eq!(count, 0, "{program:?}");
 }
@@ -41,7 +43,11 @@ fn not_on_the_first_call_nor_on_large_pools() {
         "{3d20*2}>21",
         "9d6mt3 + diceCount",
     ];
-    for formula in large.into_iter().chain(others).chain(include_str!("../benches/formulas.txt").lines().skip(1)) {
+    for formula in large
+        .into_iter()
+        .chain(others)
+        .chain(include_str!("../benches/formulas.txt").lines().skip(1))
+    {
         check(&Program::compile(formula).unwrap(), false);
     }
 }
@@ -61,14 +67,30 @@ fn not_for_errors() {
     ] {
         check(&Program::compile(formula).unwrap(), true);
     }
-    check(&Compiler::new().bag(&Bag::new("a.bag", "bad := 1/0")).compile("bad").unwrap(), true);
-    check(&Compiler::new().param("missing").compile("missing").unwrap(), true);
+    check(
+        &Compiler::new()
+            .bag(&Bag::new("a.bag", "bad := 1/0"))
+            .compile("bad")
+            .unwrap(),
+        true,
+    );
+    check(
+        &Compiler::new().param("missing").compile("missing").unwrap(),
+        true,
+    );
 }
 
 #[test]
 fn not_with_parameters_or_supplied_faces() {
     let program = Compiler::new().param("n").compile("(n)d6kh2 + n").unwrap();
-    for mut vm in [Vm::seeded(1), Vm::with_faces(Script::new([1, 2, 3])), Vm::with_generator(|| u64::MAX / 7)] {
-        assert_eq!(allocations(|| assert!(program.run_with(&mut vm, &[3]).is_ok())), 0);
+    for mut vm in [
+        Vm::seeded(1),
+        Vm::with_faces(Script::new([1, 2, 3])),
+        Vm::with_generator(|| u64::MAX / 7),
+    ] {
+        assert_eq!(
+            allocations(|| assert!(program.run_with(&mut vm, &[3]).is_ok())),
+            0
+        );
     }
 }

@@ -6,7 +6,10 @@ const STORED: &str = include_str!("bags/format-1.bag");
 
 fn value(compiler: &Compiler, formula: &str, params: &[i64], faces: &[Face<'_>]) -> String {
     let program = compiler.compile(formula).unwrap();
-    program.run_with(&mut Vm::with_faces(Script::new(faces.to_vec())), params).unwrap().to_string()
+    program
+        .run_with(&mut Vm::with_faces(Script::new(faces.to_vec())), params)
+        .unwrap()
+        .to_string()
 }
 
 fn faces(numbers: &[i64]) -> Vec<Face<'static>> {
@@ -15,7 +18,9 @@ fn faces(numbers: &[i64]) -> Vec<Face<'static>> {
 
 #[test]
 fn a_stored_bag_opens_whole_however_it_was_saved() {
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
     let notepad = format!("\u{feff}{}", STORED.replace('\n', "\r\n"));
     let files = [
         STORED.into(),
@@ -48,17 +53,42 @@ fn a_stored_bag_opens_whole_however_it_was_saved() {
 #[test]
 fn mentioned_values_are_rolled_first_and_in_file_order() {
     let compiler = Compiler::new().bag(&Bag::new("a.bag", STORED));
-    assert_eq!(value(&compiler, "1d4*100 + spare*10 + luck", &[], &faces(&[6, 8, 1])), "186");
-    assert_eq!(value(&compiler, "if 0 then luck else 1", &[], &faces(&[6])), "1");
-    assert_eq!(compiler.compile("luck").unwrap().roll(&mut Vm::new()).unwrap().results().len(), 1);
+    assert_eq!(
+        value(
+            &compiler,
+            "1d4*100 + spare*10 + luck",
+            &[],
+            &faces(&[6, 8, 1])
+        ),
+        "186"
+    );
+    assert_eq!(
+        value(&compiler, "if 0 then luck else 1", &[], &faces(&[6])),
+        "1"
+    );
+    assert_eq!(
+        compiler
+            .compile("luck")
+            .unwrap()
+            .roll(&mut Vm::new())
+            .unwrap()
+            .results()
+            .len(),
+        1
+    );
 }
 
 #[test]
 fn own_names_then_parameters_then_later_bags_hide_earlier_ones() {
-    let compiler = Compiler::new().bag(&Bag::new("a.bag", "n = 1; twice := n*2")).bag(&Bag::new("b.bag", "n = n + 10"));
+    let compiler = Compiler::new()
+        .bag(&Bag::new("a.bag", "n = 1; twice := n*2"))
+        .bag(&Bag::new("b.bag", "n = n + 10"));
     assert_eq!(value(&compiler, "n*100 + twice", &[], &[]), "1102");
     assert_eq!(value(&compiler, "n = 7; n*100 + twice", &[], &[]), "702");
-    assert_eq!(value(&compiler.param("N"), "n*100 + twice", &[3], &[]), "306");
+    assert_eq!(
+        value(&compiler.param("N"), "n*100 + twice", &[3], &[]),
+        "306"
+    );
 }
 
 #[test]
@@ -82,17 +112,31 @@ fn an_error_in_a_bag_names_its_file_line_and_column() {
 
 #[test]
 fn an_unknown_name_in_a_definition_used_as_a_die_is_placed_in_the_bag() {
-    let error = Compiler::new().bag(&Bag::new("x.bag", "a := nothing")).compile("2a kh1").unwrap_err();
+    let error = Compiler::new()
+        .bag(&Bag::new("x.bag", "a := nothing"))
+        .compile("2a kh1")
+        .unwrap_err();
     assert_eq!(error.location().unwrap().to_string(), "x.bag:1:6");
 }
 
 #[test]
 fn parameters_are_checked() {
-    let program = Compiler::new().param("a").param("b").compile("1d1 + a*3 - b").unwrap();
+    let program = Compiler::new()
+        .param("a")
+        .param("b")
+        .compile("1d1 + a*3 - b")
+        .unwrap();
     let mut vm = Vm::seeded(1);
-    let mut run =
-        |params: &[i64]| program.run_with(&mut vm, params).map(|value| value.as_i64()).map_err(|error| error.kind());
-    assert_eq!([run(&[2, 4]), run(&[1 << 40, 1])], [Ok(Some(3)), Ok(Some(3 << 40))]);
+    let mut run = |params: &[i64]| {
+        program
+            .run_with(&mut vm, params)
+            .map(|value| value.as_i64())
+            .map_err(|error| error.kind())
+    };
+    assert_eq!(
+        [run(&[2, 4]), run(&[1 << 40, 1])],
+        [Ok(Some(3)), Ok(Some(3 << 40))]
+    );
     assert_eq!(
         [run(&[i64::MAX, 0]), run(&[1]), run(&[1, 2, 3])],
         [ErrorKind::Overflow, ErrorKind::Invalid, ErrorKind::Invalid].map(Err)

@@ -18,7 +18,13 @@ fn converse(chat: &mut Chat, lines: &[(&str, &str, &str)]) {
         let replies: Vec<String> = chat
             .handle(speaker, message)
             .iter()
-            .map(|reply| format!("{}{}", if reply.is_private() { "!" } else { "" }, reply.text()))
+            .map(|reply| {
+                format!(
+                    "{}{}",
+                    if reply.is_private() { "!" } else { "" },
+                    reply.text()
+                )
+            })
             .collect();
         assert!(
             replies.concat().starts_with(expected) && replies.is_empty() == expected.is_empty(),
@@ -31,7 +37,11 @@ fn converse(chat: &mut Chat, lines: &[(&str, &str, &str)]) {
 fn commands_are_answered_and_talk_is_not() {
     let lines = [
         ("a", "/roll 2d1 + 2", "/me rolls 2d1 + 2 -> [1+1]+2 -> 4"),
-        ("a", "  /R 1d1; 2d1, 3", "/me rolls 1d1 -> [1] -> 1; 2d1 -> [1+1] -> 2; 3 -> 3"),
+        (
+            "a",
+            "  /R 1d1; 2d1, 3",
+            "/me rolls 1d1 -> [1] -> 1; 2d1 -> [1+1] -> 2; 3 -> 3",
+        ),
         ("a", "/sroll 1d1", "!/me rolls 1d1"),
         ("a", "/gmroll 1d1", "!/me rolls 1d1"),
         (
@@ -39,7 +49,11 @@ fn commands_are_answered_and_talk_is_not() {
             "I swing [[1d1+5]] and [[2d1[fire]]]!",
             "/me rolls: I swing (1d1+5 -> [1]+5 -> 6) and (2d1[fire] -> [1+1][fire] -> 2)!",
         ),
-        ("a", "/odds 2d6", "2d6: mean 7.00, deviation 2.42, median 7, from 2 to 12 (exact)"),
+        (
+            "a",
+            "/odds 2d6",
+            "2d6: mean 7.00, deviation 2.42, median 7, from 2 to 12 (exact)",
+        ),
         ("a", "/odds 1d20+5 >= 15", "1d20+5 >= 15: 55.0% success"),
         ("a", "/help", "!/roll 2d6+2"),
         ("a", "hello 1d20", ""),
@@ -48,14 +62,21 @@ fn commands_are_answered_and_talk_is_not() {
     ];
     converse(&mut chat(), &lines);
     let passed = dicevm::selftest().passed;
-    assert_eq!(only(chat().handle("a", "/r test")).text(), format!("{passed} of {passed} built-in cases passed"));
+    assert_eq!(
+        only(chat().handle("a", "/r test")).text(),
+        format!("{passed} of {passed} built-in cases passed")
+    );
 }
 
 #[test]
 fn words_are_a_comment_and_a_broken_formula_is_an_error() {
     let lines = [
         ("a", "/set bolt := d6", "!set bolt := d6"),
-        ("a", "/r 1d1+4 perception", "/me rolls 1d1+4 -> [1]+4 -> 5 # perception"),
+        (
+            "a",
+            "/r 1d1+4 perception",
+            "/me rolls 1d1+4 -> [1]+4 -> 5 # perception",
+        ),
         ("a", "/r 1d1 skull", "/me rolls 1d1 -> [1] -> 1 # skull"),
         ("a", "/r 1d1+4 bolt", "/me rolls 1d1+4 -> [1]+4 -> 5 # bolt"),
         (
@@ -86,14 +107,20 @@ fn speakers_keep_their_own_names_and_preferences() {
         ("a", "/unset str", "!error: another of your names uses"),
         ("a", "/set loop := loop", "!error"),
         ("a", "/unset hit", "!unset hit"),
-        ("a", "/prefs dialect roll20", "!breakdown off, color on, me off, dialect roll20"),
+        (
+            "a",
+            "/prefs dialect roll20",
+            "!breakdown off, color on, me off, dialect roll20",
+        ),
         ("a", "/r 2 > 2", "a rolls 2 > 2 -> success"),
         ("b", "/r 2 > 2", "/me rolls 2 > 2 -> 2>2 -> failure"),
     ];
     let mut first = chat();
     converse(&mut first, &lines);
     let mut second = chat().max_names(1).max_speakers(1);
-    second.load("c", &Bag::new("c.bag", first.save("a").text())).unwrap();
+    second
+        .load("c", &Bag::new("c.bag", first.save("a").text()))
+        .unwrap();
     converse(
         &mut second,
         &[
@@ -116,14 +143,27 @@ fn speakers_keep_their_own_names_and_preferences() {
 #[test]
 fn a_reply_is_shortened_but_loses_no_total() {
     let message = format!("/r {}", vec!["500d100"; 20].join("; "));
-    let roll = dicevm::Program::compile(&message[3..]).unwrap().roll(&mut Vm::seeded(1)).unwrap();
-    for (style, length) in Style::ALL.iter().flat_map(|&style| [2000, 400, 50].map(|length| (style, length))) {
+    let roll = dicevm::Program::compile(&message[3..])
+        .unwrap()
+        .roll(&mut Vm::seeded(1))
+        .unwrap();
+    for (style, length) in Style::ALL
+        .iter()
+        .flat_map(|&style| [2000, 400, 50].map(|length| (style, length)))
+    {
         let replies = chat().style(style).max_length(length).handle("a", &message);
         assert!(
-            replies.iter().all(|reply| reply.text().chars().count() <= length) && (length == 50 || replies.len() == 1)
+            replies
+                .iter()
+                .all(|reply| reply.text().chars().count() <= length)
+                && (length == 50 || replies.len() == 1)
         );
         let all: String = replies.iter().map(Reply::text).collect();
-        assert!(roll.results().all(|result| all.contains(&result.value().to_string())), "{all}");
+        assert!(
+            roll.results()
+                .all(|result| all.contains(&result.value().to_string())),
+            "{all}"
+        );
     }
 }
 
@@ -144,11 +184,14 @@ fn what_users_typed_stays_text() {
             let reply = only(chat.handle(evil, &message));
             let text = reply.text();
             assert!(
-                !text.contains("@everyone") && !text.contains(char::is_control) && !text.contains('\u{202e}'),
+                !text.contains("@everyone")
+                    && !text.contains(char::is_control)
+                    && !text.contains('\u{202e}'),
                 "{text:?}"
             );
             assert!(
-                style != Style::Markdown || !text.contains("**") && !text.replace("\\`", "").contains('`'),
+                style != Style::Markdown
+                    || !text.contains("**") && !text.replace("\\`", "").contains('`'),
                 "{text:?}"
             );
         }

@@ -20,29 +20,48 @@ fn formulas(count: usize) -> impl Iterator<Item = Formula> {
 
 fn programs(count: usize) -> impl Iterator<Item = Program> {
     formulas(count).filter_map(|formula| {
-        Compiler::new().dialect(formula.dialect).limits(oracle::LIMITS).compile(&formula.text).ok()
+        Compiler::new()
+            .dialect(formula.dialect)
+            .limits(oracle::LIMITS)
+            .compile(&formula.text)
+            .ok()
     })
 }
 
 #[test]
 fn run_roll_and_replay_agree() {
     let checked = formulas(20_000).zip(0..).filter_map(|(formula, seed)| {
-        oracle::check_text(Compiler::new().dialect(formula.dialect), &formula.text, seed)
+        oracle::check_text(
+            Compiler::new().dialect(formula.dialect),
+            &formula.text,
+            seed,
+        )
     });
-    assert!(checked.count() > 10_000, "most generated programs should compile");
+    assert!(
+        checked.count() > 10_000,
+        "most generated programs should compile"
+    );
 }
 
 #[test]
 fn the_engines_give_the_odds_of_every_sequence_of_faces() {
-    let enumerated = programs(3000).zip(0..).filter(|(program, seed)| oracle::check_engines(program, *seed)).count();
-    assert!(enumerated > 800, "only {enumerated} programs were small enough");
+    let enumerated = programs(3000)
+        .zip(0..)
+        .filter(|(program, seed)| oracle::check_engines(program, *seed))
+        .count();
+    assert!(
+        enumerated > 800,
+        "only {enumerated} programs were small enough"
+    );
 }
 
 #[test]
 fn generated_programs_reach_zero_divisors_and_overflow() {
     let mut vm = Vm::seeded(1);
-    let kinds: Vec<ErrorKind> =
-        programs(5000).filter_map(|program| program.run(&mut vm).err()).map(|error| error.kind()).collect();
+    let kinds: Vec<ErrorKind> = programs(5000)
+        .filter_map(|program| program.run(&mut vm).err())
+        .map(|error| error.kind())
+        .collect();
     assert!(kinds.contains(&ErrorKind::DivisionByZero) && kinds.contains(&ErrorKind::Overflow));
 }
 
@@ -65,7 +84,10 @@ fn any_text_gets_a_program_or_an_error_with_a_place() {
 
 #[test]
 fn inputs_that_once_broke_a_check_pass_them_all() {
-    for text in include_str!("corpus/found.txt").lines().filter(|line| !line.starts_with("# ")) {
+    for text in include_str!("corpus/found.txt")
+        .lines()
+        .filter(|line| !line.starts_with("# "))
+    {
         for &dialect in Dialect::ALL {
             if let Some(program) = oracle::check_text(Compiler::new().dialect(dialect), text, 1) {
                 oracle::check_engines(&program, 1);

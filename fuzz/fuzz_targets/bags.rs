@@ -6,4 +6,7 @@ mod oracle;
 
 use dicevm::Dialect;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oracle::check_bag(bytes, Dialect::ALL[bytes.len() % Dialect::ALL.len()]));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oracle::check_bag(
+    bytes,
+    Dialect::ALL[bytes.len() % Dialect::ALL.len()]
+));

@@ -7,6 +7,9 @@ mod oracle;
 use dicevm::Style;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (style, length) = (Style::ALL[bytes.len() % Style::ALL.len()], 47 * (bytes.len() % 9));
+    let (style, length) = (
+        Style::ALL[bytes.len() % Style::ALL.len()],
+        47 * (bytes.len() % 9),
+    );
     oracle::check_chat(&String::from_utf8_lossy(bytes), style, length);
 });

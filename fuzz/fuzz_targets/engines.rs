@@ -7,7 +7,11 @@ mod oracle;
 use dicevm::{Compiler, Formula};
 
 libfuzzer_sys::fuzz_target!(|formula: Formula| {
-    if let Ok(program) = Compiler::new().dialect(formula.dialect).limits(oracle::LIMITS).compile(&formula.text) {
+    if let Ok(program) = Compiler::new()
+        .dialect(formula.dialect)
+        .limits(oracle::LIMITS)
+        .compile(&formula.text)
+    {
         oracle::check_engines(&program, 1);
     }
 });

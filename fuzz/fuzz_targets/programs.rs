@@ -8,5 +8,9 @@ use dicevm::{Compiler, Formula};
 
 libfuzzer_sys::fuzz_target!(|input: (u8, Formula)| {
     let (seed, formula) = input;
-    oracle::check_text(Compiler::new().dialect(formula.dialect), &formula.text, seed.into());
+    oracle::check_text(
+        Compiler::new().dialect(formula.dialect),
+        &formula.text,
+        seed.into(),
+    );
 });

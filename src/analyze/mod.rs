@@ -106,18 +106,27 @@ impl<'a> Analysis<'a> {
 
     /// Whether to report the results that a later one uses, as is the default. Leaving them out saves their work.
     pub fn intermediate(self, intermediate: bool) -> Self {
-        Self { intermediate, ..self }
+        Self {
+            intermediate,
+            ..self
+        }
     }
 
     /// Calls `progress` now and then while sampling, on the calling thread, with the rolls done and the rolls in all.
     pub fn progress(self, progress: impl FnMut(u64, u64) + 'a) -> Self {
-        Self { progress: Some(Box::new(progress)), ..self }
+        Self {
+            progress: Some(Box::new(progress)),
+            ..self
+        }
     }
 
     /// Stops soon after `cancel` is set. A simulation then reports the rolls that it has made, which are at least
     /// one, and exact odds give the error of [`Limit::Exact`].
     pub fn cancel_on(self, cancel: &'a AtomicBool) -> Self {
-        Self { cancel: Some(cancel), ..self }
+        Self {
+            cancel: Some(cancel),
+            ..self
+        }
     }
 
     /// Rolls the program `rolls` times, in memory that does not grow with their number.
@@ -147,7 +156,11 @@ impl<'a> Analysis<'a> {
     pub fn distribution(self) -> Result<Report, Error> {
         self.program.code.check_params(self.params)?;
         let odds = self.exact(self.program.code.limits.get(Limit::Exact))?;
-        self.report(Method::Exact, odds, Pilot::warnings_alone(&self.program.code, self.params))
+        self.report(
+            Method::Exact,
+            odds,
+            Pilot::warnings_alone(&self.program.code, self.params),
+        )
     }
 
     /// Exact odds where they are cheap, and otherwise about a second's work of sampling. The report says which.
@@ -160,7 +173,10 @@ impl<'a> Analysis<'a> {
             return self.report(Method::Exact, odds, pilot.warnings);
         }
         // The pilot can miss runs that are rare and very long, so the estimate has a stop behind it.
-        let mut job = Job { patience: Some(2 * self.effort.0), ..self.job(0, seed) };
+        let mut job = Job {
+            patience: Some(2 * self.effort.0),
+            ..self.job(0, seed)
+        };
         job.rolls = pilot::affordable_rolls(&job, self.effort.0);
         self.sample(&job, pilot)
     }
@@ -191,7 +207,14 @@ impl<'a> Analysis<'a> {
     }
 
     fn job(&self, rolls: u64, seed: u64) -> Job<'a> {
-        let Self { program, params, threads, cancel, level, .. } = *self;
+        let Self {
+            program,
+            params,
+            threads,
+            cancel,
+            level,
+            ..
+        } = *self;
         Job {
             code: &program.code,
             params,
@@ -206,7 +229,13 @@ impl<'a> Analysis<'a> {
     }
 
     fn exact(&self, units: u64) -> Result<Vec<Odds>, Error> {
-        let Self { program, params, fractions, cancel, .. } = *self;
+        let Self {
+            program,
+            params,
+            fractions,
+            cancel,
+            ..
+        } = *self;
         exact::odds(&exact::Question {
             code: &program.code,
             params,
@@ -219,13 +248,26 @@ impl<'a> Analysis<'a> {
 
     fn sample(mut self, job: &Job<'_>, pilot: Pilot) -> Result<Report, Error> {
         let mut progress = self.progress.take();
-        let (method, odds) = job.count(&mut |done| progress.iter_mut().for_each(|progress| progress(done, job.rolls)));
+        let (method, odds) = job.count(&mut |done| {
+            progress
+                .iter_mut()
+                .for_each(|progress| progress(done, job.rolls))
+        });
         self.report(method, odds, pilot.warnings)
     }
 
-    fn report(&self, method: Method, odds: Vec<Odds>, earned: Vec<crate::Warning>) -> Result<Report, Error> {
+    fn report(
+        &self,
+        method: Method,
+        odds: Vec<Odds>,
+        earned: Vec<crate::Warning>,
+    ) -> Result<Report, Error> {
         let code = &self.program.code;
-        if let Some(error) = odds.iter().find(|odds| odds.outcomes.is_empty()).and_then(|odds| odds.error.clone()) {
+        if let Some(error) = odds
+            .iter()
+            .find(|odds| odds.outcomes.is_empty())
+            .and_then(|odds| odds.error.clone())
+        {
             return Err(error);
         }
         let results = self
@@ -234,12 +276,18 @@ impl<'a> Analysis<'a> {
             .zip(odds)
             .map(|(statement, odds)| Summary::new(code, statement, method, odds))
             .collect();
-        Ok(Report { results, warnings: code.warnings.iter().cloned().chain(earned).collect() })
+        Ok(Report {
+            results,
+            warnings: code.warnings.iter().cloned().chain(earned).collect(),
+        })
     }
 }
 
 impl fmt::Debug for Analysis<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Analysis").field("program", self.program).field("params", &self.params).finish_non_exhaustive()
+        f.debug_struct("Analysis")
+            .field("program", self.program)
+            .field("params", &self.params)
+            .finish_non_exhaustive()
     }
 }

@@ -22,7 +22,8 @@ struct Watcher<'a> {
 
 impl Observer for Watcher<'_> {
     fn counting(&mut self, pc: usize, slots: &impl Slots) {
-        self.code.warn_of_misleading_counts(pc, slots, &mut self.warnings);
+        self.code
+            .warn_of_misleading_counts(pc, slots, &mut self.warnings);
     }
 }
 
@@ -35,8 +36,16 @@ impl Pilot {
     /// Refuses a program whose first runs all pass the limit on draws or work.
     pub fn fly(code: &Code, params: &[i64], seed: u64) -> Result<Self, Error> {
         code.check_params(params)?;
-        let (mut generator, mut scratch) = (Generator::new(block_seeds(seed, u64::MAX)()), Scratch::growing());
-        let mut machine = Machine::new(code, Source::Generator(&mut generator), &mut scratch, Unobserved);
+        let (mut generator, mut scratch) = (
+            Generator::new(block_seeds(seed, u64::MAX)()),
+            Scratch::growing(),
+        );
+        let mut machine = Machine::new(
+            code,
+            Source::Generator(&mut generator),
+            &mut scratch,
+            Unobserved,
+        );
         let (mut runs, mut spent) = (0, 0);
         while let Err(error) = machine.run(params)
             && matches!(error.limit(), Some(Limit::Draws | Limit::Work))
@@ -47,14 +56,23 @@ impl Pilot {
                 return Err(error);
             }
         }
-        Ok(Self { warnings: Self::warnings_alone(code, params) })
+        Ok(Self {
+            warnings: Self::warnings_alone(code, params),
+        })
     }
 
     /// The warnings that a few runs earn. The seed is fixed, so that a formula always gets the same.
     pub fn warnings_alone(code: &Code, params: &[i64]) -> Vec<Warning> {
         let (mut generator, mut scratch) = (Generator::new(0), Scratch::growing());
-        let mut machine =
-            Machine::new(code, Source::Generator(&mut generator), &mut scratch, Watcher { code, warnings: Vec::new() });
+        let mut machine = Machine::new(
+            code,
+            Source::Generator(&mut generator),
+            &mut scratch,
+            Watcher {
+                code,
+                warnings: Vec::new(),
+            },
+        );
         let mut spent = 0;
         for _ in (0..4 * RUNS).filter(|_| !code.watches.is_empty()) {
             let _ = machine.try_run(params);
@@ -73,7 +91,12 @@ pub(super) fn affordable_rolls(job: &Job<'_>, nanoseconds: u64) -> u64 {
     /// What one pass over a 16-bit column takes.
     const PASS: u64 = 64;
     let (mut generator, mut scratch) = (Generator::new(job.seed), Scratch::growing());
-    let mut machine = Machine::new(job.code, Source::Generator(&mut generator), &mut scratch, Unobserved);
+    let mut machine = Machine::new(
+        job.code,
+        Source::Generator(&mut generator),
+        &mut scratch,
+        Unobserved,
+    );
     let (mut runs, mut spent) = (0, 0);
     while runs < RUNS && spent <= nanoseconds / 16 {
         let _ = machine.try_run(job.params);
@@ -81,11 +104,14 @@ pub(super) fn affordable_rolls(job: &Job<'_>, nanoseconds: u64) -> u64 {
     }
     let mut rolls = nanoseconds * runs / spent;
     if rolls >= LANES as u64 {
-        let (mut lanes, mut counts) =
-            (Lanes::new(job.code, job.params, job.level), Counts::new(job.code, job.tallies(), MOST));
+        let (mut lanes, mut counts) = (
+            Lanes::new(job.code, job.params, job.level),
+            Counts::new(job.code, job.tallies(), MOST),
+        );
         lanes.seed(block_seeds(job.seed, 0));
         if lanes.count(LANES, &mut counts).is_ok() {
-            rolls = nanoseconds * LANES as u64 / (PASS * (lanes.passes() + job.code.ops.len() as u64));
+            rolls =
+                nanoseconds * LANES as u64 / (PASS * (lanes.passes() + job.code.ops.len() as u64));
         }
     }
     // One figure is all that the estimate deserves.

@@ -55,7 +55,10 @@ impl Job<'_> {
         // Many results share the memory of a few.
         let most = self.code.limits.get(Limit::Outcomes);
         let each = most.min(4 * most / self.targets.len() as u64) as usize;
-        self.targets.iter().map(|&target| (target, Tally::new(each, self.code.texts.len()))).collect()
+        self.targets
+            .iter()
+            .map(|&target| (target, Tally::new(each, self.code.texts.len())))
+            .collect()
     }
 
     /// About how many nanoseconds the machine's last run took, and counting its results.
@@ -79,15 +82,27 @@ impl Job<'_> {
         let threads = if blocks <= 1 || self.threads == 1 {
             1
         } else {
-            blocks.min(if self.threads == 0 { cores() } else { self.threads.min(4 * cores()) })
+            blocks.min(if self.threads == 0 {
+                cores()
+            } else {
+                self.threads.min(4 * cores())
+            })
         };
         std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || work(&mut |_| {})).ok();
+            let spawn = |_| {
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, || work(&mut |_| {}))
+                    .ok()
+            };
             let others: Vec<_> = (1..threads).map_while(spawn).collect();
             let own = work(progress);
             others
                 .into_iter()
-                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .map(|other| {
+                    other
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
                 .chain([own])
                 .collect()
         })
@@ -106,16 +121,24 @@ impl Job<'_> {
     pub fn count(&self, progress: Progress<'_>) -> (Method, Vec<Odds>) {
         let mut shared = Shared::default();
         let on_lanes: Result<Vec<Share>, Declined> = self
-            .on_threads(LANE_BLOCK, progress, |progress| self.count_on_lanes(&shared, progress))
+            .on_threads(LANE_BLOCK, progress, |progress| {
+                self.count_on_lanes(&shared, progress)
+            })
             .into_iter()
             .collect();
-        let engine = if on_lanes.is_ok() { Engine::Lanes } else { Engine::Vm };
+        let engine = if on_lanes.is_ok() {
+            Engine::Lanes
+        } else {
+            Engine::Vm
+        };
         let mut shares = on_lanes.unwrap_or_else(|Declined| {
             shared = Shared::default();
             match self.patience {
                 // On one thread, so that where it stops depends on the seed alone.
                 Some(_) => vec![self.count_on_vm(&shared, progress)],
-                None => self.on_threads(VM_BLOCK, progress, |progress| self.count_on_vm(&shared, progress)),
+                None => self.on_threads(VM_BLOCK, progress, |progress| {
+                    self.count_on_vm(&shared, progress)
+                }),
             }
         });
         let error = shares
@@ -124,36 +147,56 @@ impl Job<'_> {
             .min_by_key(|(block, _)| *block)
             .map(|(_, error)| error);
         let mut tallies = shares.pop().unwrap_or_default().tallies;
-        shares
-            .into_iter()
-            .for_each(|share| tallies.iter_mut().zip(share.tallies).for_each(|(tally, other)| tally.merge(other)));
-        let rolls = shared.done.into_inner();
-        let odds = tallies.into_iter().zip(&self.targets).map(|(tally, &target)| {
-            let mut odds = Odds { error: error.clone(), ..tally.into_odds(rolls) };
-            if !self.code.dialect.checks_totals() && self.code.statements[target].is_check {
-                odds.success = odds
-                    .outcomes
-                    .iter()
-                    .filter(|(value, _)| value.is_true())
-                    .fold(0.0, |sum, (_, chance)| sum + chance);
-            }
-            odds
+        shares.into_iter().for_each(|share| {
+            tallies
+                .iter_mut()
+                .zip(share.tallies)
+                .for_each(|(tally, other)| tally.merge(other))
         });
-        (Method::Sampled { rolls, seed: self.seed, engine }, odds.collect())
+        let rolls = shared.done.into_inner();
+        let odds = tallies
+            .into_iter()
+            .zip(&self.targets)
+            .map(|(tally, &target)| {
+                let mut odds = Odds {
+                    error: error.clone(),
+                    ..tally.into_odds(rolls)
+                };
+                if !self.code.dialect.checks_totals() && self.code.statements[target].is_check {
+                    odds.success = odds
+                        .outcomes
+                        .iter()
+                        .filter(|(value, _)| value.is_true())
+                        .fold(0.0, |sum, (_, chance)| sum + chance);
+                }
+                odds
+            });
+        (
+            Method::Sampled {
+                rolls,
+                seed: self.seed,
+                engine,
+            },
+            odds.collect(),
+        )
     }
 
     fn count_on_lanes(&self, shared: &Shared, progress: Progress<'_>) -> Result<Share, Declined> {
-        let (mut lanes, mut counts) =
-            (Lanes::new(self.code, self.params, self.level), Counts::new(self.code, self.tallies(), self.rolls));
+        let (mut lanes, mut counts) = (
+            Lanes::new(self.code, self.params, self.level),
+            Counts::new(self.code, self.tallies(), self.rolls),
+        );
         let mut error = None;
         while let Some((block, size)) = self.next_block(shared, LANE_BLOCK) {
             lanes.seed(block_seeds(self.seed, block));
             let mut done = 0;
             while done < size && !shared.stop.load(Relaxed) {
                 let rolls = LANES.min(size - done);
-                let failure =
-                    lanes.count(rolls, &mut counts).inspect_err(|Declined| shared.stop.store(true, Relaxed))?;
-                error = error.or_else(|| failure.map(|(fault, pc)| (block, self.code.error(fault, pc))));
+                let failure = lanes
+                    .count(rolls, &mut counts)
+                    .inspect_err(|Declined| shared.stop.store(true, Relaxed))?;
+                error = error
+                    .or_else(|| failure.map(|(fault, pc)| (block, self.code.error(fault, pc))));
                 done += rolls;
                 if self.is_cancelled() {
                     shared.stop.store(true, Relaxed);
@@ -161,24 +204,41 @@ impl Job<'_> {
             }
             progress(shared.done.fetch_add(done as u64, Relaxed) + done as u64);
         }
-        Ok(Share { tallies: counts.into_tallies(), error })
+        Ok(Share {
+            tallies: counts.into_tallies(),
+            error,
+        })
     }
 
     fn count_on_vm(&self, shared: &Shared, progress: Progress<'_>) -> Share {
-        let mut share = Share { tallies: self.tallies().into_iter().map(|(_, tally)| tally).collect(), error: None };
+        let mut share = Share {
+            tallies: self.tallies().into_iter().map(|(_, tally)| tally).collect(),
+            error: None,
+        };
         let (mut scratch, mut spent) = (Scratch::growing(), 0_u64);
         while let Some((block, size)) = self.next_block(shared, VM_BLOCK) {
             let (mut generator, mut done) = (Generator::new(block_seeds(self.seed, block)()), 0);
             while done < size as u64 && !shared.stop.load(Relaxed) {
-                let mut machine = Machine::new(self.code, Source::Generator(&mut generator), &mut scratch, Unobserved);
+                let mut machine = Machine::new(
+                    self.code,
+                    Source::Generator(&mut generator),
+                    &mut scratch,
+                    Unobserved,
+                );
                 let ran = machine.run(self.params);
                 spent = spent.saturating_add(self.cost(&machine));
                 match ran {
-                    Ok(()) => share.tallies.iter_mut().zip(&self.targets).for_each(|(tally, &target)| {
-                        let cell = scratch.stack[self.code.slot_of(target)];
-                        tally.add(cell.value, 1);
-                        tally.successes += u64::from(cell.verdict);
-                    }),
+                    Ok(()) => {
+                        share
+                            .tallies
+                            .iter_mut()
+                            .zip(&self.targets)
+                            .for_each(|(tally, &target)| {
+                                let cell = scratch.stack[self.code.slot_of(target)];
+                                tally.add(cell.value, 1);
+                                tally.successes += u64::from(cell.verdict);
+                            })
+                    }
                     Err(error) => drop(share.error.get_or_insert((block, error))),
                 }
                 done += 1;
@@ -198,23 +258,35 @@ impl Job<'_> {
             || Lanes::new(self.code, self.params, self.level),
             |lanes, block, out| {
                 lanes.seed(block_seeds(self.seed, block));
-                out.chunks_mut(LANES).try_for_each(|out| match lanes.fill(out) {
-                    Ok(failure) => failure.map_or(Ok(()), |(fault, pc)| Err(Some(self.code.error(fault, pc)))),
-                    Err(Declined) => Err(None),
-                })
+                out.chunks_mut(LANES)
+                    .try_for_each(|out| match lanes.fill(out) {
+                        Ok(failure) => failure
+                            .map_or(Ok(()), |(fault, pc)| Err(Some(self.code.error(fault, pc)))),
+                        Err(Declined) => Err(None),
+                    })
             },
         );
         let on_vm = |scratch: &mut Scratch, block: u64, out: &mut [i64]| {
             let mut generator = Generator::new(block_seeds(self.seed, block)());
             out.iter_mut().try_for_each(|out| {
-                Machine::new(self.code, Source::Generator(&mut generator), scratch, Unobserved).run(self.params)?;
+                Machine::new(
+                    self.code,
+                    Source::Generator(&mut generator),
+                    scratch,
+                    Unobserved,
+                )
+                .run(self.params)?;
                 let whole = scratch.stack.last().and_then(|last| last.value.as_whole());
-                *out = whole.ok_or_else(|| self.code.error(Fault::NotWhole, self.code.ops.len() - 1))?;
+                *out = whole
+                    .ok_or_else(|| self.code.error(Fault::NotWhole, self.code.ops.len() - 1))?;
                 Ok(())
             })
         };
-        let filled =
-            if on_lanes == Err(None) { self.fill_blocks(results, VM_BLOCK, Scratch::growing, on_vm) } else { on_lanes };
+        let filled = if on_lanes == Err(None) {
+            self.fill_blocks(results, VM_BLOCK, Scratch::growing, on_vm)
+        } else {
+            on_lanes
+        };
         filled.or_else(|error| error.map_or(Ok(()), Err))
     }
 
@@ -226,17 +298,35 @@ impl Job<'_> {
         start: impl Fn() -> S + Sync,
         fill: impl Fn(&mut S, u64, &mut [i64]) -> Result<(), Option<Error>> + Sync,
     ) -> Result<(), Option<Error>> {
-        let (blocks, stop) = (Mutex::new(results.chunks_mut(size).zip(0..)), AtomicBool::new(false));
+        let (blocks, stop) = (
+            Mutex::new(results.chunks_mut(size).zip(0..)),
+            AtomicBool::new(false),
+        );
         let next = || blocks.lock().ok()?.next().filter(|_| !stop.load(Relaxed));
         let failures = self.on_threads(size, &mut |_| {}, |_| {
             let mut state = start();
-            let cancelled = || Some(Error::fault(Limit::Work, &self.code.limits, self.code.whole_span()));
-            let mut fill =
-                |out, block| if self.is_cancelled() { Err(cancelled()) } else { fill(&mut state, block, out) };
+            let cancelled = || {
+                Some(Error::fault(
+                    Limit::Work,
+                    &self.code.limits,
+                    self.code.whole_span(),
+                ))
+            };
+            let mut fill = |out, block| {
+                if self.is_cancelled() {
+                    Err(cancelled())
+                } else {
+                    fill(&mut state, block, out)
+                }
+            };
             std::iter::from_fn(next)
                 .find_map(|(out, block)| Some((block, fill(out, block).err()?)))
                 .inspect(|_| stop.store(true, Relaxed))
         });
-        failures.into_iter().flatten().min_by_key(|(block, _)| *block).map_or(Ok(()), |(_, error)| Err(error))
+        failures
+            .into_iter()
+            .flatten()
+            .min_by_key(|(block, _)| *block)
+            .map_or(Ok(()), |(_, error)| Err(error))
     }
 }

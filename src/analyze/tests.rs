@@ -7,18 +7,31 @@ use crate::{Engine, Vm};
 /// The best instruction set of this machine, each lesser one that it has, and the portable baseline.
 fn levels() -> Vec<Level> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let lesser = [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse4_2().map(Level::Sse4_2)];
+    let lesser = [
+        Level::new().as_avx2().map(Level::Avx2),
+        Level::new().as_sse4_2().map(Level::Sse4_2),
+    ];
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     let lesser = [None; 0];
-    [Level::new(), Level::baseline()].into_iter().chain(lesser.into_iter().flatten()).collect()
+    [Level::new(), Level::baseline()]
+        .into_iter()
+        .chain(lesser.into_iter().flatten())
+        .collect()
 }
 
 fn histogram(report: &Report) -> Vec<(String, Option<u64>)> {
-    report.outcomes().map(|outcome| (outcome.value().to_string(), outcome.count())).collect()
+    report
+        .outcomes()
+        .map(|outcome| (outcome.value().to_string(), outcome.count()))
+        .collect()
 }
 
 fn engine(report: &Report) -> Option<Engine> {
-    if let Method::Sampled { engine, .. } = report.method() { Some(engine) } else { None }
+    if let Method::Sampled { engine, .. } = report.method() {
+        Some(engine)
+    } else {
+        None
+    }
 }
 
 #[test]
@@ -35,13 +48,25 @@ fn every_instruction_set_and_number_of_threads_gives_the_same_histogram() {
         "1d200*1d200",
         "1d100000/7",
     ];
-    for formula in set.into_iter().chain(include_str!("../../benches/formulas.txt").lines().skip(1)) {
+    for formula in set
+        .into_iter()
+        .chain(include_str!("../../benches/formulas.txt").lines().skip(1))
+    {
         let program = Program::compile(formula).unwrap();
         let first = program.analysis().threads(1).simulate(70_001, 7).unwrap();
         assert_eq!(engine(&first), Some(Engine::Lanes), "{formula}");
         for (level, threads) in levels().into_iter().zip([3, 1, 2, 1]) {
-            let other = Analysis { level, ..program.analysis().threads(threads) }.simulate(70_001, 7).unwrap();
-            assert_eq!(histogram(&other), histogram(&first), "{formula} on {level:?}");
+            let other = Analysis {
+                level,
+                ..program.analysis().threads(threads)
+            }
+            .simulate(70_001, 7)
+            .unwrap();
+            assert_eq!(
+                histogram(&other),
+                histogram(&first),
+                "{formula} on {level:?}"
+            );
         }
     }
 }
@@ -53,17 +78,32 @@ fn the_corpus_runs_on_every_engine() {
     const ROLLS: u64 = 20_000;
     let mut compared = 0;
     for case in TABLES.into_iter().flat_map(cases) {
-        let Ok(program) = case.compile() else { continue };
-        let Ok(value) = program.run(&mut Vm::with_faces(case.script())) else { continue };
+        let Ok(program) = case.compile() else {
+            continue;
+        };
+        let Ok(value) = program.run(&mut Vm::with_faces(case.script())) else {
+            continue;
+        };
         let formula = &case.formula;
-        let exact = program.distribution().unwrap_or_else(|error| panic!("{formula}: {error}"));
+        let exact = program
+            .distribution()
+            .unwrap_or_else(|error| panic!("{formula}: {error}"));
         let sampled = program.simulate(ROLLS, 1).unwrap();
-        assert!(exact.chance_of(value) > 0.0, "{formula} cannot give {value}");
+        assert!(
+            exact.chance_of(value) > 0.0,
+            "{formula} cannot give {value}"
+        );
         let needs_vm = formula.contains("diceCount") || formula.contains("{1d6/2");
-        assert_eq!(engine(&sampled), Some(if needs_vm { Engine::Vm } else { Engine::Lanes }), "{formula}");
+        assert_eq!(
+            engine(&sampled),
+            Some(if needs_vm { Engine::Vm } else { Engine::Lanes }),
+            "{formula}"
+        );
         for outcome in exact.outcomes() {
-            let (expected, found) =
-                (outcome.probability() * ROLLS as f64, sampled.chance_of(outcome.value()) * ROLLS as f64);
+            let (expected, found) = (
+                outcome.probability() * ROLLS as f64,
+                sampled.chance_of(outcome.value()) * ROLLS as f64,
+            );
             assert!(
                 (found - expected).abs() <= 6.0 * expected.sqrt() + 3.0,
                 "{formula}: {outcome:?} came up {found} times"
@@ -79,7 +119,10 @@ fn the_corpus_runs_on_every_engine() {
 fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
     let [narrow, wide] = ["1d6!!", "1d6!!*1200"].map(|formula| {
         let mut results = vec![0; 100_000];
-        Program::compile(formula).unwrap().fill(&mut results, 3).unwrap();
+        Program::compile(formula)
+            .unwrap()
+            .fill(&mut results, 3)
+            .unwrap();
         results
     });
     assert!(wide.iter().any(|&result| result > i16::MAX.into()));
@@ -89,14 +132,33 @@ fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
 /// One run in 400 never meets its condition, and ends only at the limit on work.
 #[test]
 fn rare_endless_runs_do_not_hold_up_the_odds() {
-    let limits = crate::Limits::new().with(Limit::Work, 1_000_000).with(Limit::Exact, 0);
-    let program = crate::Compiler::new().limits(limits).compile("n = 2d20; until(w = n, w > 2)").unwrap();
+    let limits = crate::Limits::new()
+        .with(Limit::Work, 1_000_000)
+        .with(Limit::Exact, 0);
+    let program = crate::Compiler::new()
+        .limits(limits)
+        .compile("n = 2d20; until(w = n, w > 2)")
+        .unwrap();
     let mut lanes = crate::lanes::Lanes::new(&program.code, &[], Level::new());
     assert!(lanes.fill(&mut [0; crate::lanes::LANES]).is_err());
-    assert!(lanes.passes() < 40_000, "the lanes gave up after {} passes", lanes.passes());
+    assert!(
+        lanes.passes() < 40_000,
+        "the lanes gave up after {} passes",
+        lanes.passes()
+    );
 
-    let report = Analysis { effort: (10_000_000, 0), ..program.analysis() }.odds(1).unwrap();
-    let Method::Sampled { rolls, .. } = report.method() else { panic!("{report:?}") };
+    let report = Analysis {
+        effort: (10_000_000, 0),
+        ..program.analysis()
+    }
+    .odds(1)
+    .unwrap();
+    let Method::Sampled { rolls, .. } = report.method() else {
+        panic!("{report:?}")
+    };
     // Twice the effort, at three nanoseconds for a unit of work, is passed by the seventh such run.
-    assert!((1.0..=7.0).contains(&(report.last().errors() * rolls as f64).round()), "{rolls} rolls");
+    assert!(
+        (1.0..=7.0).contains(&(report.last().errors() * rolls as f64).round()),
+        "{rolls} rolls"
+    );
 }

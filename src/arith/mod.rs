@@ -129,8 +129,16 @@ impl Binary {
             return Err(Fault::DivisionByZero);
         }
         match (self, left.as_ratio(), right.as_ratio()) {
-            (Self::Min, ..) => Ok(if right.compare(left).is_lt() { right } else { left }),
-            (Self::Max, ..) => Ok(if right.compare(left).is_gt() { right } else { left }),
+            (Self::Min, ..) => Ok(if right.compare(left).is_lt() {
+                right
+            } else {
+                left
+            }),
+            (Self::Max, ..) => Ok(if right.compare(left).is_gt() {
+                right
+            } else {
+                left
+            }),
             (Self::Pow, ..) => power(left, right),
             (_, Some(left), Some(right)) => self.on_ratios(left, right),
             _ => self.on_floats(left.to_f64(), right.to_f64()),
@@ -161,7 +169,9 @@ impl Binary {
             Self::FloorDiv => whole(libm::floor(a / b)),
             _ => {
                 let rest = libm::fmod(a, b);
-                let wraps = self == Self::Mod && rest != 0.0 && rest.is_sign_negative() != b.is_sign_negative();
+                let wraps = self == Self::Mod
+                    && rest != 0.0
+                    && rest.is_sign_negative() != b.is_sign_negative();
                 Scalar::float(if wraps { rest + b } else { rest })
             }
         }
@@ -184,7 +194,12 @@ impl Binary {
 impl Unary {
     pub fn apply(self, value: Scalar) -> Result<Scalar, Fault> {
         let real = |function: fn(f64) -> f64| Scalar::float(function(value.to_f64()));
-        match (self, value.as_ratio().map(|(num, den)| (i128::from(num), i128::from(den)))) {
+        match (
+            self,
+            value
+                .as_ratio()
+                .map(|(num, den)| (i128::from(num), i128::from(den))),
+        ) {
             (Self::Not, _) => Ok(Scalar::from(!value.is_true())),
             (Self::Truth, _) => Ok(Scalar::from(value.is_true())),
             (Self::Neg, Some((num, den))) => Scalar::ratio(-num, den),
@@ -199,7 +214,11 @@ impl Unary {
             (Self::Round, None) => {
                 // Not `floor(x + 0.5)`: that sum rounds up for the float just below a half.
                 let floor = libm::floor(value.to_f64());
-                whole(if value.to_f64() - floor >= 0.5 { floor + 1.0 } else { floor })
+                whole(if value.to_f64() - floor >= 0.5 {
+                    floor + 1.0
+                } else {
+                    floor
+                })
             }
             (Self::Sqrt, _) => real(libm::sqrt),
             (Self::Exp, _) => real(libm::exp),
@@ -224,11 +243,18 @@ pub(crate) fn clamp(value: Scalar, low: Scalar, high: Scalar) -> Result<Scalar, 
 }
 
 fn floor_div(a: i128, b: i128) -> i128 {
-    if b.is_negative() { (-a).div_euclid(-b) } else { a.div_euclid(b) }
+    if b.is_negative() {
+        (-a).div_euclid(-b)
+    } else {
+        a.div_euclid(b)
+    }
 }
 
 fn whole(value: f64) -> Result<Scalar, Fault> {
-    Scalar::float(value)?.as_whole().map(Scalar::int).ok_or(Fault::Overflow)
+    Scalar::float(value)?
+        .as_whole()
+        .map(Scalar::int)
+        .ok_or(Fault::Overflow)
 }
 
 fn power(base: Scalar, exponent: Scalar) -> Result<Scalar, Fault> {
@@ -243,7 +269,11 @@ fn power(base: Scalar, exponent: Scalar) -> Result<Scalar, Fault> {
     let size = size.min(64 + size % 2) as u32;
     let raise = |part: i64| i128::from(part).checked_pow(size).ok_or(Fault::Overflow);
     let (num, den) = (raise(num)?, raise(den)?);
-    if exponent.is_negative() { Scalar::ratio(den, num) } else { Scalar::ratio(num, den) }
+    if exponent.is_negative() {
+        Scalar::ratio(den, num)
+    } else {
+        Scalar::ratio(num, den)
+    }
 }
 
 #[cfg(test)]

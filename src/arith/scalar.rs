@@ -51,7 +51,10 @@ impl Scalar {
             _ => reduced(top, bottom),
         };
         let top = i128::try_from(top).map_err(|_| Fault::Overflow)?;
-        match (i64::try_from(if negative { -top } else { top }), i64::try_from(bottom)) {
+        match (
+            i64::try_from(if negative { -top } else { top }),
+            i64::try_from(bottom),
+        ) {
             (Ok(num), Ok(den)) => Ok(Self { num, den }),
             _ => Err(Fault::Overflow),
         }
@@ -62,20 +65,32 @@ impl Scalar {
             _ if value.is_nan() => Err(Fault::NotANumber),
             _ if value.is_infinite() => Err(Fault::Overflow),
             // Adding zero turns -0.0 into 0.0.
-            _ => Ok(Self { num: (value + 0.0).to_bits() as i64, den: FLOAT }),
+            _ => Ok(Self {
+                num: (value + 0.0).to_bits() as i64,
+                den: FLOAT,
+            }),
         }
     }
 
     pub const fn text(index: usize) -> Self {
-        Self { num: index as i64, den: TEXT }
+        Self {
+            num: index as i64,
+            den: TEXT,
+        }
     }
 
     pub const fn joined(packed: u64) -> Self {
-        Self { num: packed as i64, den: JOINED }
+        Self {
+            num: packed as i64,
+            den: JOINED,
+        }
     }
 
     pub const fn many(count: u64) -> Self {
-        Self { num: count as i64, den: MANY }
+        Self {
+            num: count as i64,
+            den: MANY,
+        }
     }
 
     /// The two words, for an engine that stores them apart.
@@ -143,7 +158,11 @@ impl Scalar {
     /// An exact, total order: numbers by size, then texts by index.
     #[inline]
     pub fn compare(self, other: Self) -> Ordering {
-        if self.den == 1 && other.den == 1 { self.num.cmp(&other.num) } else { self.compare_in_general(other) }
+        if self.den == 1 && other.den == 1 {
+            self.num.cmp(&other.num)
+        } else {
+            self.compare_in_general(other)
+        }
     }
 
     #[inline(never)]
@@ -169,7 +188,12 @@ impl From<bool> for Scalar {
 /// Divides out the greatest common divisor. It is generic because 64-bit division is much the faster.
 fn reduced<T>(top: T, bottom: T) -> (u128, u128)
 where
-    T: Copy + Default + PartialEq + Into<u128> + std::ops::Rem<Output = T> + std::ops::Div<Output = T>,
+    T: Copy
+        + Default
+        + PartialEq
+        + Into<u128>
+        + std::ops::Rem<Output = T>
+        + std::ops::Div<Output = T>,
 {
     let (mut divisor, mut rest) = (top, bottom);
     while rest != T::default() {

@@ -40,12 +40,22 @@ impl Command {
         const LONGEST: usize = 8;
         let is_space = |character: char| character.is_whitespace() || character == '\u{feff}';
         let message = message.trim_matches(is_space);
-        let after_word = message.char_indices().skip(1).take(LONGEST).find(|(_, character)| !character.is_alphabetic());
+        let after_word = message
+            .char_indices()
+            .skip(1)
+            .take(LONGEST)
+            .find(|(_, character)| !character.is_alphabetic());
         let (word, rest) = message.split_at(after_word.map_or(message.len(), |(end, _)| end));
         // `/r1d20` is a roll with its space forgotten; `/r/dice` and `/roll_call` are something else.
-        let is_whole =
-            word.len() <= 4 * LONGEST && rest.chars().next().is_none_or(|next| is_space(next) || next.is_numeric());
-        match is_whole.then(|| name_key(word)).and_then(|word| NAMES.iter().find(|(name, _)| *name == word)) {
+        let is_whole = word.len() <= 4 * LONGEST
+            && rest
+                .chars()
+                .next()
+                .is_none_or(|next| is_space(next) || next.is_numeric());
+        match is_whole
+            .then(|| name_key(word))
+            .and_then(|word| NAMES.iter().find(|(name, _)| *name == word))
+        {
             Some(&(_, command)) => (Some(command), rest.trim_start_matches(is_space)),
             None => (None, message),
         }

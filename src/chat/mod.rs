@@ -120,7 +120,10 @@ impl Chat {
     /// The preferences of a speaker who has not changed theirs with `/prefs`.
     #[must_use]
     pub fn preferences(self, preferences: Preferences) -> Self {
-        Self { preferences, ..self }
+        Self {
+            preferences,
+            ..self
+        }
     }
 
     /// The limits on each message, in place of [`LIMITS`](Self::LIMITS).
@@ -139,7 +142,10 @@ impl Chat {
     /// The most characters in one reply; at least 50, which holds any number.
     #[must_use]
     pub fn max_length(self, characters: usize) -> Self {
-        Self { max_length: characters.max(50), ..self }
+        Self {
+            max_length: characters.max(50),
+            ..self
+        }
     }
 
     /// The most names that one speaker may keep: 100 unless set.
@@ -151,13 +157,19 @@ impl Chat {
     /// The most speakers whose names and preferences are kept: 10,000 unless set. Others can still roll.
     #[must_use]
     pub fn max_speakers(self, max_speakers: usize) -> Self {
-        Self { max_speakers, ..self }
+        Self {
+            max_speakers,
+            ..self
+        }
     }
 
     /// Whether a message that is no command is rolled as a formula, and its names kept, as at a prompt.
     #[must_use]
     pub fn bare_formulas(self, bare_formulas: bool) -> Self {
-        Self { bare_formulas, ..self }
+        Self {
+            bare_formulas,
+            ..self
+        }
     }
 
     /// The commands, each with its slash.
@@ -171,12 +183,18 @@ impl Chat {
         let answered = match command {
             Some(Command::Roll { private })
                 if rest.eq_ignore_ascii_case("test")
-                    && !self.names(speaker).any(|name| name.eq_ignore_ascii_case(rest)) =>
+                    && !self
+                        .names(speaker)
+                        .any(|name| name.eq_ignore_ascii_case(rest)) =>
             {
                 let test = crate::selftest();
                 Ok(self.say(
                     private,
-                    &format!("{} of {} built-in cases passed", test.passed, test.passed + test.failures.len()),
+                    &format!(
+                        "{} of {} built-in cases passed",
+                        test.passed,
+                        test.passed + test.failures.len()
+                    ),
                 ))
             }
             Some(Command::Roll { private }) => self.roll(speaker, rest, private),
@@ -200,7 +218,10 @@ impl Chat {
 
     /// The names that a speaker has set.
     pub fn names(&self, speaker: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.speakers.get(speaker).into_iter().flat_map(|speaker| speaker.names.iter())
+        self.speakers
+            .get(speaker)
+            .into_iter()
+            .flat_map(|speaker| speaker.names.iter())
     }
 
     /// A speaker's names as a bag, whose [`text`](Bag::text) the host can store.
@@ -217,7 +238,10 @@ impl Chat {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn save(&self, speaker: &str) -> Bag {
-        self.speakers.get(speaker).map_or_else(|| Names::default().bag().clone(), |speaker| speaker.names.bag().clone())
+        self.speakers.get(speaker).map_or_else(
+            || Names::default().bag().clone(),
+            |speaker| speaker.names.bag().clone(),
+        )
     }
 
     /// Replaces a speaker's names with those in `bag`, read in the speaker's dialect.
@@ -231,15 +255,26 @@ impl Chat {
 
     /// A speaker's preferences.
     pub fn preferences_of(&self, speaker: &str) -> Preferences {
-        self.speakers.get(speaker).and_then(|speaker| speaker.preferences).unwrap_or(self.preferences)
+        self.speakers
+            .get(speaker)
+            .and_then(|speaker| speaker.preferences)
+            .unwrap_or(self.preferences)
     }
 
     /// Sets a speaker's preferences, as `/prefs` does.
     ///
     /// # Errors
     /// If the dialect cannot read the names that they have, or there is no room for another speaker.
-    pub fn set_preferences(&mut self, speaker: &str, preferences: Preferences) -> Result<(), Error> {
-        let names = self.speakers.get(speaker).map(|speaker| speaker.names.clone()).unwrap_or_default();
+    pub fn set_preferences(
+        &mut self,
+        speaker: &str,
+        preferences: Preferences,
+    ) -> Result<(), Error> {
+        let names = self
+            .speakers
+            .get(speaker)
+            .map(|speaker| speaker.names.clone())
+            .unwrap_or_default();
         names.check(self.shared_compiler(preferences))?;
         self.speaker(speaker)?.preferences = Some(preferences);
         Ok(())
@@ -255,21 +290,31 @@ impl Chat {
         if !self.speakers.contains_key(speaker)
             && (self.speakers.len() >= self.max_speakers || speaker.len() > LONGEST_NAME)
         {
-            return Err(names::full("there is no room to keep anything for another speaker", "rolling still works"));
+            return Err(names::full(
+                "there is no room to keep anything for another speaker",
+                "rolling still works",
+            ));
         }
         Ok(self.speakers.entry(speaker.to_owned()).or_default())
     }
 
     /// The compiler that knows the host's bags.
     fn shared_compiler(&self, preferences: Preferences) -> Compiler {
-        let mut compiler =
-            Compiler::new().dialect(preferences.dialect).limits(self.limits.clone().with(Limit::Bag, u64::MAX));
+        let mut compiler = Compiler::new()
+            .dialect(preferences.dialect)
+            .limits(self.limits.clone().with(Limit::Bag, u64::MAX));
         compiler.trailing_words = true;
         self.bags.iter().fold(compiler, Compiler::bag)
     }
 
     fn compiler(&self, speaker: &str) -> Compiler {
-        let own = self.speakers.get(speaker).map(|speaker| speaker.names.bag());
-        own.into_iter().fold(self.shared_compiler(self.preferences_of(speaker)), Compiler::bag)
+        let own = self
+            .speakers
+            .get(speaker)
+            .map(|speaker| speaker.names.bag());
+        own.into_iter().fold(
+            self.shared_compiler(self.preferences_of(speaker)),
+            Compiler::bag,
+        )
     }
 }

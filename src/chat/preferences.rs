@@ -29,7 +29,12 @@ pub struct Preferences {
 impl Preferences {
     /// Everything on, in the default dialect.
     pub const fn new() -> Self {
-        Self { breakdown: true, color: true, me: true, dialect: Dialect::Default }
+        Self {
+            breakdown: true,
+            color: true,
+            me: true,
+            dialect: Dialect::Default,
+        }
     }
 }
 
@@ -42,16 +47,28 @@ impl Default for Preferences {
 impl Chat {
     pub(super) fn format(&self, speaker: &str) -> Format {
         let preferences = self.preferences_of(speaker);
-        Format::new().style(self.style).color(preferences.color).breakdown(preferences.breakdown)
+        Format::new()
+            .style(self.style)
+            .color(preferences.color)
+            .breakdown(preferences.breakdown)
     }
 
-    pub(super) fn change_preferences(&mut self, speaker: &str, words: &str) -> Result<Vec<Reply>, Error> {
+    pub(super) fn change_preferences(
+        &mut self,
+        speaker: &str,
+        words: &str,
+    ) -> Result<Vec<Reply>, Error> {
         let mut preferences = self.preferences_of(speaker);
         let unknown = || {
-            let hint = "write breakdown, color or me and then on or off, or dialect and then its name";
+            let hint =
+                "write breakdown, color or me and then on or off, or dialect and then its name";
             Error::invalid(Span::default(), "that is not a preference", hint)
         };
-        let lower: Vec<String> = words.split_whitespace().take(3).map(str::to_lowercase).collect();
+        let lower: Vec<String> = words
+            .split_whitespace()
+            .take(3)
+            .map(str::to_lowercase)
+            .collect();
         match lower.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] => {}
             ["dialect", name] => preferences.dialect = name.parse().map_err(Error::unplaced)?,
@@ -68,8 +85,14 @@ impl Chat {
         if preferences != self.preferences_of(speaker) {
             self.set_preferences(speaker, preferences)?;
         }
-        let [breakdown, color, me] =
-            [preferences.breakdown, preferences.color, preferences.me].map(|on| if on { "on" } else { "off" });
-        Ok(self.say(true, &format!("breakdown {breakdown}, color {color}, me {me}, dialect {}", preferences.dialect)))
+        let [breakdown, color, me] = [preferences.breakdown, preferences.color, preferences.me]
+            .map(|on| if on { "on" } else { "off" });
+        Ok(self.say(
+            true,
+            &format!(
+                "breakdown {breakdown}, color {color}, me {me}, dialect {}",
+                preferences.dialect
+            ),
+        ))
     }
 }

@@ -57,7 +57,13 @@ impl Bag {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Self { file: Arc::new(File { name: name.into(), text }), indices: Arc::default() }
+        Self {
+            file: Arc::new(File {
+                name: name.into(),
+                text,
+            }),
+            indices: Arc::default(),
+        }
     }
 
     /// A bag from the bytes of a file: UTF-8, or UTF-16 as Notepad saves it.
@@ -71,8 +77,11 @@ impl Bag {
             return Ok(bag);
         }
         let end = bag.text().len();
-        let error =
-            Error::syntax(Span::new(end, end), "the file is not UTF-8 or UTF-16 from here on", "save it as UTF-8");
+        let error = Error::syntax(
+            Span::new(end, end),
+            "the file is not UTF-8 or UTF-16 from here on",
+            "save it as UTF-8",
+        );
         Err(error.in_file(&bag.file, 0))
     }
 
@@ -92,7 +101,11 @@ impl Bag {
     /// If it cannot be read in that dialect.
     pub fn names(&self, dialect: Dialect) -> Result<Vec<&str>, Error> {
         let index = self.index(dialect, &Limits::new().with(Limit::Bag, u64::MAX))?;
-        Ok(index.entries.iter().map(|entry| &self.text()[entry.name.range()]).collect())
+        Ok(index
+            .entries
+            .iter()
+            .map(|entry| &self.text()[entry.name.range()])
+            .collect())
     }
 
     pub(crate) fn index(&self, dialect: Dialect, limits: &Limits) -> Result<&Index, Error> {
@@ -100,24 +113,45 @@ impl Bag {
             let span = super::first_character_past(self.text(), limits.get(limit));
             return Err(Error::fault(limit, limits, span).in_file(&self.file, 0));
         }
-        let index = self.indices[dialect as usize]
-            .get_or_init(|| self.read(dialect).map_err(|error| error.in_file(&self.file, 0)));
+        let index = self.indices[dialect as usize].get_or_init(|| {
+            self.read(dialect)
+                .map_err(|error| error.in_file(&self.file, 0))
+        });
         index.as_ref().map_err(Error::clone)
     }
 
     fn read(&self, dialect: Dialect) -> Result<Index, Error> {
         // The index serves every compiler, so each entry meets a compiler's own depth limit when it is used.
         let limits = Limits::new().with(Limit::Depth, 4096);
-        let reading = Reading { dialect, limits: &limits, trailing_words: false, is_definition: &|_| false };
+        let reading = Reading {
+            dialect,
+            limits: &limits,
+            trailing_words: false,
+            is_definition: &|_| false,
+        };
         let arena = Bump::new();
-        let mut index = Index { entries: Vec::new(), by_key: FxHashMap::default() };
+        let mut index = Index {
+            entries: Vec::new(),
+            by_key: FxHashMap::default(),
+        };
         for statement in syntax::parse(&arena, self.text(), 0, reading, &mut Vec::new())? {
             let Some(name) = statement.name else {
                 let hint = "start it with `name =` for a value, `name :=` for a definition, or `#` for a comment";
-                return Err(Error::invalid(statement.span, "every statement of a bag needs a name", hint));
+                return Err(Error::invalid(
+                    statement.span,
+                    "every statement of a bag needs a name",
+                    hint,
+                ));
             };
-            if index.by_key.insert(name.key.into(), index.entries.len()).is_some() {
-                return Err(super::names::defined_twice(name, &self.text()[name.span.range()]));
+            if index
+                .by_key
+                .insert(name.key.into(), index.entries.len())
+                .is_some()
+            {
+                return Err(super::names::defined_twice(
+                    name,
+                    &self.text()[name.span.range()],
+                ));
             }
             index.entries.push(Entry {
                 span: statement.span,
@@ -148,6 +182,8 @@ fn decode(bytes: &[u8]) -> (String, bool) {
 
 impl fmt::Debug for Bag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Bag").field("name", &self.name()).finish_non_exhaustive()
+        f.debug_struct("Bag")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
     }
 }

@@ -12,7 +12,12 @@ use crate::program::{Leave, Op, Range};
 use crate::syntax::tree::{Expr, Function, Kind, Name, Test};
 
 impl<'a> Emitter<'a, '_> {
-    pub fn call(&mut self, function: Function, arguments: &[&'a Expr<'a>], span: Span) -> Compiled<(Info, Shape)> {
+    pub fn call(
+        &mut self,
+        function: Function,
+        arguments: &[&'a Expr<'a>],
+        span: Span,
+    ) -> Compiled<(Info, Shape)> {
         let reducer = match (function, arguments) {
             (Function::Min | Function::Lowest, [_]) | (Function::Lowest, _) => {
                 Reducer::Ranked(Rank::KeepLowest, Operand::int(1))
@@ -26,25 +31,46 @@ impl<'a> Emitter<'a, '_> {
             (Function::Distinct, _) => Reducer::Distinct,
             (Function::Straight, _) => Reducer::Straight,
             (Function::Check, &[condition, yes, no]) => {
-                return Ok((self.conditional(&[(condition, yes)], Some(no), span, false)?, Shape::Condition));
+                return Ok((
+                    self.conditional(&[(condition, yes)], Some(no), span, false)?,
+                    Shape::Condition,
+                ));
             }
-            _ => return Ok((self.number_function(function, arguments, span)?, Shape::Call { reduces: false })),
+            _ => {
+                return Ok((
+                    self.number_function(function, arguments, span)?,
+                    Shape::Call { reduces: false },
+                ));
+            }
         };
         let dice = self.dice_argument(arguments[0])?;
         if dice.text && !matches!(reducer, Reducer::LargestSet | Reducer::Distinct) {
-            return Err(Error::invalid(span, "text dice have no order", "they take `count`, `matches` and `distinct`"));
+            return Err(Error::invalid(
+                span,
+                "text dice have no order",
+                "they take `count`, `matches` and `distinct`",
+            ));
         }
-        let info = self.reduce_argument(dice, span, |this, operands| match (reducer, arguments) {
-            (Reducer::Ranked(rank, _), &[pool, n]) => {
-                this.warn_of_die_as_n(rank, pool, n, span);
-                Ok(Reducer::Ranked(rank, this.whole_operand(operands, n, Role::Amount)?))
-            }
-            (reducer, _) => Ok(reducer),
-        })?;
+        let info =
+            self.reduce_argument(dice, span, |this, operands| match (reducer, arguments) {
+                (Reducer::Ranked(rank, _), &[pool, n]) => {
+                    this.warn_of_die_as_n(rank, pool, n, span);
+                    Ok(Reducer::Ranked(
+                        rank,
+                        this.whole_operand(operands, n, Role::Amount)?,
+                    ))
+                }
+                (reducer, _) => Ok(reducer),
+            })?;
         Ok((info, Shape::Call { reduces: true }))
     }
 
-    fn number_function(&mut self, function: Function, arguments: &[&'a Expr<'a>], span: Span) -> Compiled<Info> {
+    fn number_function(
+        &mut self,
+        function: Function,
+        arguments: &[&'a Expr<'a>],
+        span: Span,
+    ) -> Compiled<Info> {
         if function == Function::Check {
             self.condition(arguments[0], Lead::Nothing)?;
             self.emit(Op::Unary(Unary::Truth), span);
@@ -58,13 +84,21 @@ impl<'a> Emitter<'a, '_> {
                 let high = self.number(arguments[2], Position::Free)?.range;
                 self.emit(Op::Clamp, span);
                 self.may_fail |= low.high > high.low;
-                info = Info::number(info.range.binary(Binary::Max, low).binary(Binary::Min, high));
+                info = Info::number(
+                    info.range
+                        .binary(Binary::Max, low)
+                        .binary(Binary::Min, high),
+                );
             }
             _ => {
                 for argument in &arguments[1..] {
                     let other = self.number(argument, Position::Free)?;
                     info = self.binary(
-                        if function == Function::Min { Binary::Min } else { Binary::Max },
+                        if function == Function::Min {
+                            Binary::Min
+                        } else {
+                            Binary::Max
+                        },
                         info,
                         other,
                         span,
@@ -75,7 +109,12 @@ impl<'a> Emitter<'a, '_> {
         Ok(info)
     }
 
-    pub fn count(&mut self, pool: &'a Expr<'a>, test: Option<Test<'a>>, span: Span) -> Compiled<Info> {
+    pub fn count(
+        &mut self,
+        pool: &'a Expr<'a>,
+        test: Option<Test<'a>>,
+        span: Span,
+    ) -> Compiled<Info> {
         let dice = self.dice_argument(pool)?;
         let Some(test) = test else {
             self.warn_of_counting_a_count(pool, span);
@@ -83,7 +122,10 @@ impl<'a> Emitter<'a, '_> {
         };
         self.reduce_argument(dice, span, |this, operands| {
             let success = smallvec::smallvec![this.test(operands, test)?];
-            Ok(Reducer::Count(Box::new(Scoring { success, ..Scoring::default() })))
+            Ok(Reducer::Count(Box::new(Scoring {
+                success,
+                ..Scoring::default()
+            })))
         })
     }
 
@@ -93,7 +135,11 @@ impl<'a> Emitter<'a, '_> {
         let info = self.term(expr)?;
         if !matches!(info.reach, Reach::Pools { others: false, .. }) {
             let hint = "give it dice or a sum of dice and do the arithmetic outside, as in `highest(4d6)+1`";
-            return Err(Error::invalid(expr.span, "this function needs a pool", hint));
+            return Err(Error::invalid(
+                expr.span,
+                "this function needs a pool",
+                hint,
+            ));
         }
         self.open_dice(sites, info.reach);
         Ok(info.dice)
@@ -121,7 +167,10 @@ impl<'a> Emitter<'a, '_> {
 
     pub fn reduce(&mut self, reducer: Reducer, span: Span) -> u32 {
         self.code.reducers.push(reducer);
-        self.emit(Op::Reduce(Leave::Value, self.code.reducers.len() as u32 - 1), span)
+        self.emit(
+            Op::Reduce(Leave::Value, self.code.reducers.len() as u32 - 1),
+            span,
+        )
     }
 
     pub fn until(
@@ -144,25 +193,49 @@ impl<'a> Emitter<'a, '_> {
         let loaded = self.load(binding, span);
         self.close(&[opened], span);
         self.may_fail = true;
-        Ok(Info { kind: if info.kind == Type::Faces { info.kind } else { loaded.kind }, is_check: false, ..loaded })
+        Ok(Info {
+            kind: if info.kind == Type::Faces {
+                info.kind
+            } else {
+                loaded.kind
+            },
+            is_check: false,
+            ..loaded
+        })
     }
 
     fn warn_of_die_as_n(&mut self, rank: Rank, pool: &Expr<'a>, n: &Expr<'a>, span: Span) {
         if rank != Rank::Nth && matches!(n.unlabelled().kind, Kind::Pool(_)) {
             let (pool, n) = (self.quote(pool.span), self.quote(n.span));
-            let (name, other) = if rank == Rank::KeepHighest { ("highest", "max") } else { ("lowest", "min") };
-            let hint =
-                format!("write `{other}({pool}, {n})` to choose between the two, or `{name}({pool}, ({n}))` to say so");
-            self.code.warnings.push(Warning::new(span, "the second roll is how many dice to take", hint));
+            let (name, other) = if rank == Rank::KeepHighest {
+                ("highest", "max")
+            } else {
+                ("lowest", "min")
+            };
+            let hint = format!(
+                "write `{other}({pool}, {n})` to choose between the two, or `{name}({pool}, ({n}))` to say so"
+            );
+            self.code.warnings.push(Warning::new(
+                span,
+                "the second roll is how many dice to take",
+                hint,
+            ));
         }
     }
 
     fn warn_of_counting_a_count(&mut self, argument: &Expr<'a>, span: Span) {
         if let Kind::Pool(pool) = argument.unlabelled().kind
-            && pool.modifiers.iter().any(|modifier| modifier.action.counts())
+            && pool
+                .modifiers
+                .iter()
+                .any(|modifier| modifier.action.counts())
         {
             let hint = format!("`{}` alone counts the successes", self.quote(argument.span));
-            self.code.warnings.push(Warning::new(span, "this counts all the dice, not the successes", hint));
+            self.code.warnings.push(Warning::new(
+                span,
+                "this counts all the dice, not the successes",
+                hint,
+            ));
         }
     }
 }

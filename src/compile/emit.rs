@@ -75,8 +75,12 @@ impl<'a, 'c> Emitter<'a, 'c> {
     /// Points the jump at `from` at the last instruction, or past it, as the jump's own rule has it.
     pub fn land(&mut self, from: u32) {
         let distance = self.pc() - 1 - from;
-        if let Op::Let(len) | Op::Repeat(len) | Op::Until(len) | Op::If(len) | Op::ElseIf(len) | Op::Else(len) =
-            &mut self.code.ops[from as usize]
+        if let Op::Let(len)
+        | Op::Repeat(len)
+        | Op::Until(len)
+        | Op::If(len)
+        | Op::ElseIf(len)
+        | Op::Else(len) = &mut self.code.ops[from as usize]
         {
             *len = distance;
         }
@@ -91,13 +95,16 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     pub fn constant(&mut self, value: Scalar, span: Span) {
-        let op = value.as_int().and_then(|whole| whole.try_into().ok()).map_or_else(
-            || {
-                self.code.constants.push(value);
-                Op::Const(self.code.constants.len() as u32 - 1)
-            },
-            Op::Int,
-        );
+        let op = value
+            .as_int()
+            .and_then(|whole| whole.try_into().ok())
+            .map_or_else(
+                || {
+                    self.code.constants.push(value);
+                    Op::Const(self.code.constants.len() as u32 - 1)
+                },
+                Op::Int,
+            );
         self.emit(op, span);
     }
 
@@ -113,11 +120,21 @@ impl<'a, 'c> Emitter<'a, 'c> {
     /// Notes that the code from `first` on is a term.
     pub fn note(&mut self, first: u32, span: Span, shape: Shape) {
         let last = self.pc() - 1;
-        self.code.notes.push(Note { first, last, span, label: Span::default(), shape, lead: Lead::Nothing });
+        self.code.notes.push(Note {
+            first,
+            last,
+            span,
+            label: Span::default(),
+            shape,
+            lead: Lead::Nothing,
+        });
     }
 
     pub fn last_note(&mut self) -> &mut Note {
-        self.code.notes.last_mut().expect("every term leaves a note")
+        self.code
+            .notes
+            .last_mut()
+            .expect("every term leaves a note")
     }
 
     pub fn fault(&self, fault: impl Into<Fault>, span: Span) -> Error {
@@ -127,13 +144,23 @@ impl<'a, 'c> Emitter<'a, 'c> {
     pub fn check_size(&self, span: Span) -> Compiled<()> {
         // Brackets leave a note and no instruction, so notes count too.
         let size = self.code.ops.len().max(self.code.notes.len() / 2) as u64 + self.overhead;
-        self.code.limits.allow(Limit::Instructions, size).map_err(|limit| self.fault(limit, span))
+        self.code
+            .limits
+            .allow(Limit::Instructions, size)
+            .map_err(|limit| self.fault(limit, span))
     }
 
     /// Compiles one level of nesting.
-    pub fn nested<T>(&mut self, span: Span, compile: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
+    pub fn nested<T>(
+        &mut self,
+        span: Span,
+        compile: impl FnOnce(&mut Self) -> Compiled<T>,
+    ) -> Compiled<T> {
         self.depth += 1;
-        self.code.limits.allow(Limit::Depth, self.depth as u64).map_err(|limit| self.fault(limit, span))?;
+        self.code
+            .limits
+            .allow(Limit::Depth, self.depth as u64)
+            .map_err(|limit| self.fault(limit, span))?;
         let compiled = descend(self.depth, || compile(self));
         self.depth -= 1;
         compiled

@@ -28,7 +28,11 @@ impl<'a> Emitter<'a, '_> {
     /// Compiles a term that must have one value.
     pub fn value(&mut self, expr: &'a Expr<'a>) -> Compiled<Info> {
         let info = self.term(expr)?;
-        if matches!(info.kind, Type::Faces | Type::NamedFaces) { Err(no_one_value(expr.span)) } else { Ok(info) }
+        if matches!(info.kind, Type::Faces | Type::NamedFaces) {
+            Err(no_one_value(expr.span))
+        } else {
+            Ok(info)
+        }
     }
 
     #[inline(always)]
@@ -52,7 +56,12 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn term_at(&mut self, expr: &'a Expr<'a>, position: Position) -> Compiled<Info> {
-        let (first, sites, pools, span) = (self.pc(), self.sites.len(), self.code.pools.len(), expr.span);
+        let (first, sites, pools, span) = (
+            self.pc(),
+            self.sites.len(),
+            self.code.pools.len(),
+            expr.span,
+        );
         self.check_size(span)?;
         let (mut info, shape) = match expr.kind {
             Kind::Label(inner, label) => {
@@ -71,9 +80,13 @@ impl<'a> Emitter<'a, '_> {
             }
             Kind::Name(name, arguments) => self.name(span, name, arguments)?,
             Kind::Brackets(inner) => (self.nested(span, |this| this.term(inner))?, Shape::Brackets),
-            Kind::Plus(operand) => {
-                (Info { is_check: false, ..self.signed(span, operand, Binary::Add)? }, Shape::Operators)
-            }
+            Kind::Plus(operand) => (
+                Info {
+                    is_check: false,
+                    ..self.signed(span, operand, Binary::Add)?
+                },
+                Shape::Operators,
+            ),
             Kind::Minus(operand) => {
                 let operand = self.signed(span, operand, Binary::Sub)?;
                 (self.unary(Unary::Neg, operand, span), Shape::Operators)
@@ -84,17 +97,27 @@ impl<'a> Emitter<'a, '_> {
                 (Info::number(Range::TRUTH), Shape::Operators)
             }
             Kind::Chain(left, links) => (self.chain(left, links)?, Shape::Operators),
-            Kind::Compare(relation, left, right) => (self.comparison(relation, left, right, span)?, Shape::Comparison),
+            Kind::Compare(relation, left, right) => (
+                self.comparison(relation, left, right, span)?,
+                Shape::Comparison,
+            ),
             Kind::And(operands) => (self.logic(operands, Lead::And, span)?, Shape::Operators),
             Kind::Or(operands) => (self.logic(operands, Lead::Or, span)?, Shape::Operators),
-            Kind::If(arms, otherwise) => (self.conditional(arms, otherwise, span, true)?, Shape::Condition),
-            Kind::Call(function, arguments) => self.nested(span, |this| this.call(function, arguments, span))?,
-            Kind::Count(pool, test) => {
-                (self.nested(span, |this| this.count(pool, test, span))?, Shape::Call { reduces: true })
+            Kind::If(arms, otherwise) => (
+                self.conditional(arms, otherwise, span, true)?,
+                Shape::Condition,
+            ),
+            Kind::Call(function, arguments) => {
+                self.nested(span, |this| this.call(function, arguments, span))?
             }
-            Kind::Until(name, formula, condition) => {
-                (self.nested(span, |this| this.until(name, formula, condition, span))?, Shape::Until)
-            }
+            Kind::Count(pool, test) => (
+                self.nested(span, |this| this.count(pool, test, span))?,
+                Shape::Call { reduces: true },
+            ),
+            Kind::Until(name, formula, condition) => (
+                self.nested(span, |this| this.until(name, formula, condition, span))?,
+                Shape::Until,
+            ),
             Kind::Pool(pool) => self.pool(pool, span, position)?,
         };
         if matches!(info.reach, Reach::NoDice | Reach::Hidden) {
@@ -111,7 +134,11 @@ impl<'a> Emitter<'a, '_> {
 
     fn literal(&mut self, value: Scalar, span: Span) -> Info {
         self.constant(value, span);
-        if value.is_text() { Info::text() } else { Info::number(Range::of(value)) }
+        if value.is_text() {
+            Info::text()
+        } else {
+            Info::number(Range::of(value))
+        }
     }
 
     fn signed(&mut self, span: Span, operand: &'a Expr<'a>, sign: Binary) -> Compiled<Info> {
@@ -125,23 +152,37 @@ impl<'a> Emitter<'a, '_> {
         self.may_fail |= !range.is_safe();
         let pc = self.emit(Op::Unary(op), span);
         let (reach, dice) = self.reach_of_unary(pc, op, &operand);
-        Info { reach, dice, ..Info::number(range) }
+        Info {
+            reach,
+            dice,
+            ..Info::number(range)
+        }
     }
 
     pub fn binary(&mut self, op: Binary, left: Info, right: Info, span: Span) -> Info {
         let range = left.range.binary(op, right.range);
-        let divides = matches!(op, Binary::Div | Binary::FloorDiv | Binary::Mod | Binary::Rem);
-        self.may_fail |= !(range.is_safe() && left.range.whole && right.range.whole) || divides && right.range.holds(0);
+        let divides = matches!(
+            op,
+            Binary::Div | Binary::FloorDiv | Binary::Mod | Binary::Rem
+        );
+        self.may_fail |= !(range.is_safe() && left.range.whole && right.range.whole)
+            || divides && right.range.holds(0);
         let pc = self.emit(Op::Binary(op), span);
         let (reach, dice) = self.reach_of_binary(pc, op, &left, &right);
-        Info { reach, dice, ..Info::number(range) }
+        Info {
+            reach,
+            dice,
+            ..Info::number(range)
+        }
     }
 
     fn chain(&mut self, first: &'a Expr<'a>, links: &[Link<'a>]) -> Compiled<Info> {
         let mut left = self.number(first, Position::Left)?;
         for link in links {
             let right = match link.op {
-                Binary::Pow => self.nested(link.span, |this| this.number(link.operand, Position::Right))?,
+                Binary::Pow => {
+                    self.nested(link.span, |this| this.number(link.operand, Position::Right))?
+                }
                 _ => self.number(link.operand, Position::Right)?,
             };
             self.last_note().lead = Lead::Binary(link.op);
@@ -150,14 +191,40 @@ impl<'a> Emitter<'a, '_> {
         Ok(left)
     }
 
-    fn comparison(&mut self, relation: Compare, left: &'a Expr<'a>, right: &'a Expr<'a>, span: Span) -> Compiled<Info> {
-        let mut side = |expr| if relation.is_equality() { self.value(expr) } else { self.number(expr, Position::Free) };
+    fn comparison(
+        &mut self,
+        relation: Compare,
+        left: &'a Expr<'a>,
+        right: &'a Expr<'a>,
+        span: Span,
+    ) -> Compiled<Info> {
+        let mut side = |expr| {
+            if relation.is_equality() {
+                self.value(expr)
+            } else {
+                self.number(expr, Position::Free)
+            }
+        };
         let total = side(left)?;
         side(right)?;
         self.last_note().lead = Lead::Compare(relation);
         let checks = self.dialect.checks_totals();
-        self.emit(if checks { Op::Check(relation) } else { Op::Cmp(relation) }, span);
-        Ok(Info { is_check: true, ..if checks { total.either(total) } else { Info::number(Range::TRUTH) } })
+        self.emit(
+            if checks {
+                Op::Check(relation)
+            } else {
+                Op::Cmp(relation)
+            },
+            span,
+        );
+        Ok(Info {
+            is_check: true,
+            ..if checks {
+                total.either(total)
+            } else {
+                Info::number(Range::TRUTH)
+            }
+        })
     }
 
     /// Compiles a term that is to be true or false.
@@ -172,8 +239,20 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Emits a branch that is taken if the top of the stack is true.
-    fn branch<T>(&mut self, exits: &mut Exits, span: Span, body: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
-        let test = self.emit(if exits.is_empty() { Op::If(0) } else { Op::ElseIf(0) }, span);
+    fn branch<T>(
+        &mut self,
+        exits: &mut Exits,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Compiled<T>,
+    ) -> Compiled<T> {
+        let test = self.emit(
+            if exits.is_empty() {
+                Op::If(0)
+            } else {
+                Op::ElseIf(0)
+            },
+            span,
+        );
         let compiled = body(self)?;
         exits.push(self.emit(Op::Else(0), span));
         self.land(test);
@@ -196,7 +275,9 @@ impl<'a> Emitter<'a, '_> {
             if lead == Lead::And {
                 self.emit(Op::Unary(Unary::Not), span);
             }
-            self.branch(&mut exits, span, |this| Ok(this.emit(Op::Int(i32::from(lead == Lead::Or)), span)))?;
+            self.branch(&mut exits, span, |this| {
+                Ok(this.emit(Op::Int(i32::from(lead == Lead::Or)), span))
+            })?;
         }
         self.join(exits, span);
         Ok(Info::number(Range::TRUTH))
@@ -216,7 +297,11 @@ impl<'a> Emitter<'a, '_> {
                 this.condition(condition, Lead::If)?;
                 this.branch(&mut exits, span, |this| this.value(then))
             };
-            let info = if nests { self.nested(condition.span, arm)? } else { arm(self)? };
+            let info = if nests {
+                self.nested(condition.span, arm)?
+            } else {
+                arm(self)?
+            };
             self.last_note().lead = Lead::Then;
             taken = Some(taken.unwrap_or(info).either(info));
         }
@@ -224,7 +309,14 @@ impl<'a> Emitter<'a, '_> {
             Some(otherwise) => self.value(otherwise)?,
             None => {
                 let (first, zero) = (self.pc(), self.literal(Scalar::ZERO, span));
-                self.note(first, Span { start: span.end, end: span.end }, Shape::Literal);
+                self.note(
+                    first,
+                    Span {
+                        start: span.end,
+                        end: span.end,
+                    },
+                    Shape::Literal,
+                );
                 zero
             }
         };
@@ -235,6 +327,7 @@ impl<'a> Emitter<'a, '_> {
 }
 
 pub(super) fn no_one_value(span: Span) -> Error {
-    let hint = "count them, as in `count(3d{\"hit\",\"miss\"}, \"hit\")`, or name them to see their faces";
+    let hint =
+        "count them, as in `count(3d{\"hit\",\"miss\"}, \"hit\")`, or name them to see their faces";
     Error::invalid(span, "several text dice have no one value", hint)
 }

@@ -32,7 +32,9 @@ const MOST_STRETCHES: usize = 256;
 impl<'a> Emitter<'a, '_> {
     pub fn guard(&mut self, pool: &Guarded<'_, 'a>) -> Compiled<()> {
         let values = self.guard_drops(pool)?;
-        let Some(&(_, first)) = pool.plan.comparisons.first().filter(|_| !pool.dice.text) else { return Ok(()) };
+        let Some(&(_, first)) = pool.plan.comparisons.first().filter(|_| !pool.dice.text) else {
+            return Ok(());
+        };
         self.guard_bare_rank(pool)?;
         let one_item = matches!(pool.pool.source, Source::Group([_]));
         if pool.position != Position::Free && pool.dice.is_single() && !one_item {
@@ -69,16 +71,24 @@ impl<'a> Emitter<'a, '_> {
     /// Refuses written numbers that drop every die, and gives the values that a die can have at the end.
     fn guard_drops(&mut self, pool: &Guarded<'_, 'a>) -> Compiled<Option<Vec<Interval>>> {
         let steps = &self.code.steps[pool.first_step..];
-        let wanted = !pool.plan.comparisons.is_empty() || steps.iter().any(|step| matches!(step, Step::Filter { .. }));
-        let faces = pool.die.filter(|die| wanted && die.computed_sides().is_none()).map(|die| die.faces(&Written));
-        let mut values: Option<Vec<Interval>> =
-            faces.filter(|faces| faces.sides() > 0).map(|faces| faces.distinct().collect());
+        let wanted = !pool.plan.comparisons.is_empty()
+            || steps.iter().any(|step| matches!(step, Step::Filter { .. }));
+        let faces = pool
+            .die
+            .filter(|die| wanted && die.computed_sides().is_none())
+            .map(|die| die.faces(&Written));
+        let mut values: Option<Vec<Interval>> = faces
+            .filter(|faces| faces.sides() > 0)
+            .map(|faces| faces.distinct().collect());
         let (mut left, mut emptied) = (pool.first_dice.written.filter(|&count| count > 0), None);
         for (index, step) in steps.iter().enumerate() {
-            values = values.filter(|values| values.len() <= MOST_STRETCHES).and_then(|values| widened(values, step));
+            values = values
+                .filter(|values| values.len() <= MOST_STRETCHES)
+                .and_then(|values| widened(values, step));
             let drops_all = match (step, &values) {
                 (Step::Rank(rank, n), _) => {
-                    left = left.map(|left| n.written().map_or(left, |n| rank.window(n, left).len()));
+                    left =
+                        left.map(|left| n.written().map_or(left, |n| rank.window(n, left).len()));
                     left == Some(0)
                 }
                 (Step::Filter { test, keep }, Some(values))
@@ -94,10 +104,21 @@ impl<'a> Emitter<'a, '_> {
             }
         }
         if let Some(span) = emptied {
-            let (before, modifier) = (self.quote(Span { end: span.start, ..pool.span }).trim_end(), self.quote(span));
-            let hint = match modifier.strip_prefix(['d', 'D']).is_some_and(|sides| sides.trim().parse::<u64>().is_ok())
+            let (before, modifier) = (
+                self.quote(Span {
+                    end: span.start,
+                    ..pool.span
+                })
+                .trim_end(),
+                self.quote(span),
+            );
+            let hint = match modifier
+                .strip_prefix(['d', 'D'])
+                .is_some_and(|sides| sides.trim().parse::<u64>().is_ok())
             {
-                true => format!("to add a die, write `{before}+{modifier}`; otherwise drop fewer dice than are rolled"),
+                true => format!(
+                    "to add a die, write `{before}+{modifier}`; otherwise drop fewer dice than are rolled"
+                ),
                 false => "leave at least one die".to_owned(),
             };
             self.refuse(Error::invalid(span, "this drops every die", hint))?;
@@ -107,55 +128,92 @@ impl<'a> Emitter<'a, '_> {
 
     /// In `4d6d<3` the comparison looks like the drop's own test.
     fn guard_bare_rank(&mut self, pool: &Guarded<'_, 'a>) -> Compiled<()> {
-        let pair =
-            pool.pool.modifiers.windows(2).find(|pair| {
-                matches!((pair[0].action, pair[1].action), (Action::Rank(_, None), Action::Comparison(_)))
-            });
-        let Some(&[rank, comparison]) = pair.filter(|_| !pool.dice.is_single()) else { return Ok(()) };
+        let pair = pool.pool.modifiers.windows(2).find(|pair| {
+            matches!(
+                (pair[0].action, pair[1].action),
+                (Action::Rank(_, None), Action::Comparison(_))
+            )
+        });
+        let Some(&[rank, comparison]) = pair.filter(|_| !pool.dice.is_single()) else {
+            return Ok(());
+        };
         let both = rank.span.to(comparison.span);
         let (letters, test) = (self.quote(rank.span), self.quote(comparison.span));
-        let by_value = format!("{}{{{test}}}", if letters.starts_with(['k', 'K']) { "k" } else { "d" });
+        let by_value = format!(
+            "{}{{{test}}}",
+            if letters.starts_with(['k', 'K']) {
+                "k"
+            } else {
+                "d"
+            }
+        );
         let hint = format!(
             "write `{}` to choose dice by value, or `{}` to choose by rank and then count",
             self.rewritten(pool, both, &by_value),
             self.rewritten(pool, both, &format!("{letters}1{test}"))
         );
-        self.refuse(Error::invalid(both, "it is unclear whether this test chooses dice or counts them", hint))
+        self.refuse(Error::invalid(
+            both,
+            "it is unclear whether this test chooses dice or counts them",
+            hint,
+        ))
     }
 
     fn guard_foregone(&mut self, pool: &Guarded<'_, 'a>, values: &[Interval]) -> Compiled<()> {
-        let tests = pool.pool.modifiers.iter().filter(|modifier| modifier.action.scores());
+        let tests = pool
+            .pool
+            .modifiers
+            .iter()
+            .filter(|modifier| modifier.action.scores());
         let may_agree = tests.count() == 1 && pool.position == Position::Free;
         if may_agree && pool.dice.is_single() {
             return Ok(());
         }
-        let totals = may_agree.then(|| pool.dice.values.binary(Binary::Mul, pool.dice.count).interval());
+        let totals = may_agree.then(|| {
+            pool.dice
+                .values
+                .binary(Binary::Mul, pool.dice.count)
+                .interval()
+        });
         for &(member, span) in &pool.plan.comparisons {
             if member.operands().any(|operand| operand.slot().is_some()) {
                 let message = "every die or no die can meet this test: it counts dice, and does not compare the total";
                 let warning = Warning::new(span, message, self.both_readings(pool, span, true));
                 self.overhead += values.len() as u64 + 8;
-                self.code.watches.push(Watch { pc: pool.pc, member, values: values.to_vec(), totals, warning });
+                self.code.watches.push(Watch {
+                    pc: pool.pc,
+                    member,
+                    values: values.to_vec(),
+                    totals,
+                    warning,
+                });
             } else if let Some(every) = misleading_count(member, values, totals, &Written) {
                 let message = format!(
                     "{} die can meet this test: it counts dice, and does not compare the total",
                     if every { "every" } else { "no" }
                 );
-                return self.refuse(Error::invalid(span, message, self.both_readings(pool, span, true)));
+                return self.refuse(Error::invalid(
+                    span,
+                    message,
+                    self.both_readings(pool, span, true),
+                ));
             }
         }
         Ok(())
     }
 
     pub fn quote(&self, span: Span) -> &str {
-        Some(self.code.typed(span)).filter(|typed| typed.len() <= LONGEST_QUOTE).unwrap_or("…")
+        Some(self.code.typed(span))
+            .filter(|typed| typed.len() <= LONGEST_QUOTE)
+            .unwrap_or("…")
     }
 
     /// The largest short stretch of one line round a pool: the program, its statement, or the pool alone.
     fn context(&self, pool: &Guarded<'_, 'a>) -> Span {
         let holds = |outer: &Span| outer.start <= pool.span.start && pool.span.end <= outer.end;
-        let is_short =
-            |span: &Span| span.range().len() <= LONGEST_QUOTE && !self.code.typed(*span).contains(['\n', '\r']);
+        let is_short = |span: &Span| {
+            span.range().len() <= LONGEST_QUOTE && !self.code.typed(*span).contains(['\n', '\r'])
+        };
         [self.code.whole_span(), self.statement]
             .into_iter()
             .find(|span| holds(span) && is_short(span))
@@ -165,8 +223,16 @@ impl<'a> Emitter<'a, '_> {
     /// The pool's context with `old` replaced.
     fn rewritten(&self, pool: &Guarded<'_, 'a>, old: Span, new: &str) -> String {
         let context = self.context(pool);
-        let (before, after) =
-            (self.quote(Span { end: old.start, ..context }), self.quote(Span { start: old.end, ..context }));
+        let (before, after) = (
+            self.quote(Span {
+                end: old.start,
+                ..context
+            }),
+            self.quote(Span {
+                start: old.end,
+                ..context
+            }),
+        );
         format!("{before}{new}{after}").trim().to_owned()
     }
 
@@ -174,32 +240,58 @@ impl<'a> Emitter<'a, '_> {
     fn both_readings(&self, pool: &Guarded<'_, 'a>, test: Span, by_function: bool) -> String {
         let bare = format!(
             "{}{}",
-            self.quote(Span { end: test.start, ..pool.span }).trim_end(),
-            self.quote(Span { start: test.end, ..pool.span })
+            self.quote(Span {
+                end: test.start,
+                ..pool.span
+            })
+            .trim_end(),
+            self.quote(Span {
+                start: test.end,
+                ..pool.span
+            })
         );
         let (typed, whole) = (self.quote(test), self.quote(pool.span));
         let operand = typed.trim_start_matches(|sign| "<>=≥≤≠＜＞＝".contains(sign));
-        let sign = Some(&typed[..typed.len() - operand.len()]).filter(|sign| !sign.is_empty()).unwrap_or("=");
+        let sign = Some(&typed[..typed.len() - operand.len()])
+            .filter(|sign| !sign.is_empty())
+            .unwrap_or("=");
         let operand = operand.trim_start();
-        let has_more_tests = pool.pool.modifiers.iter().any(|other| other.span != test && other.action.scores());
+        let has_more_tests = pool
+            .pool
+            .modifiers
+            .iter()
+            .any(|other| other.span != test && other.action.scores());
         let (count, total) = match (by_function, has_more_tests) {
             (true, false) => (format!("count({bare}, {sign}{operand})"), bare),
             (true, true) => (
                 format!(
                     "{}#{{{sign}{operand}}}{}",
-                    self.quote(Span { end: test.start, ..pool.span }),
-                    self.quote(Span { start: test.end, ..pool.span })
+                    self.quote(Span {
+                        end: test.start,
+                        ..pool.span
+                    }),
+                    self.quote(Span {
+                        start: test.end,
+                        ..pool.span
+                    })
                 ),
                 String::new(),
             ),
-            (false, _) => (format!("({whole})"), if has_more_tests { String::new() } else { bare }),
+            (false, _) => (
+                format!("({whole})"),
+                if has_more_tests { String::new() } else { bare },
+            ),
         };
         let count = self.rewritten(pool, pool.span, &count);
         if total.is_empty() {
             return format!("write `{count}` to count dice");
         }
         // Sidekick reads a comparison as a count even after a space.
-        let total = if self.dialect == crate::Dialect::Sidekick { format!("({total})") } else { total };
+        let total = if self.dialect == crate::Dialect::Sidekick {
+            format!("({total})")
+        } else {
+            total
+        };
         format!(
             "write `{}` to compare the total, or `{count}` to count dice",
             self.rewritten(pool, pool.span, &format!("{total} {sign} {operand}"))
@@ -214,7 +306,10 @@ fn widened(values: Vec<Interval>, step: &Step) -> Option<Vec<Interval>> {
     match step {
         Step::Rolling(rolling) => {
             let faces = rolling.die.faces(&Written);
-            let less = rolling.explosion.as_ref().map_or(0, |explosion| explosion.penetrate.into());
+            let less = rolling
+                .explosion
+                .as_ref()
+                .map_or(0, |explosion| explosion.penetrate.into());
             let extra = |face: Interval| range(face).binary(Binary::Sub, Range::ints(less, less));
             let mut values: Vec<Interval> = values.into_iter().chain(faces.distinct()).collect();
             match &rolling.explosion {
@@ -226,7 +321,12 @@ fn widened(values: Vec<Interval>, step: &Step) -> Option<Vec<Interval>> {
                         .map_or(Range::NATURAL, |limit| limit.hull(Range::ZERO));
                     let first = values.into_iter().map(range).reduce(Range::hull)?;
                     return Some(vec![
-                        first.binary(Binary::Add, extra(faces.bounds()).binary(Binary::Mul, rolls)).interval(),
+                        first
+                            .binary(
+                                Binary::Add,
+                                extra(faces.bounds()).binary(Binary::Mul, rolls),
+                            )
+                            .interval(),
                     ]);
                 }
                 Some(_) => values.extend(faces.distinct().map(|face| extra(face).interval())),
@@ -238,26 +338,42 @@ fn widened(values: Vec<Interval>, step: &Step) -> Option<Vec<Interval>> {
         }
         Step::Change(Change::With(op, n)) => {
             let n = written(n)?;
-            Some(values.into_iter().map(|stretch| range(stretch).binary(*op, n).interval()).collect())
+            Some(
+                values
+                    .into_iter()
+                    .map(|stretch| range(stretch).binary(*op, n).interval())
+                    .collect(),
+            )
         }
         Step::Change(Change::Map(rules)) => {
             let (mut unmatched, mut mapped) = (values, Vec::new());
             for (test, to) in rules.iter().take(MOST_STRETCHES) {
                 let (member, to): (Member, i64) = (test.members()[0], to.written()?);
-                member.operands().try_for_each(|operand| operand.written().map(drop))?;
+                member
+                    .operands()
+                    .try_for_each(|operand| operand.written().map(drop))?;
                 mapped.extend(
-                    (is_foregone(&[member], &unmatched, &Written) != Some(false) && !unmatched.is_empty())
-                        .then_some((to, to)),
+                    (is_foregone(&[member], &unmatched, &Written) != Some(false)
+                        && !unmatched.is_empty())
+                    .then_some((to, to)),
                 );
-                for (low, high) in member.intervals(&Written).into_iter().filter(|(low, high)| low <= high) {
+                for (low, high) in member
+                    .intervals(&Written)
+                    .into_iter()
+                    .filter(|(low, high)| low <= high)
+                {
                     let outside = |&(first, last): &Interval| {
                         [
                             low.checked_sub(1).map(|below| (first, last.min(below))),
                             high.checked_add(1).map(|above| (first.max(above), last)),
                         ]
                     };
-                    unmatched =
-                        unmatched.iter().flat_map(outside).flatten().filter(|(first, last)| first <= last).collect();
+                    unmatched = unmatched
+                        .iter()
+                        .flat_map(outside)
+                        .flatten()
+                        .filter(|(first, last)| first <= last)
+                        .collect();
                 }
             }
             (rules.len() <= MOST_STRETCHES).then(|| [unmatched, mapped].concat())

@@ -56,8 +56,13 @@ pub(super) struct Dice {
 }
 
 impl Dice {
-    pub const NONE: Self =
-        Self { values: Range::ZERO, count: Range::ZERO, rest: Range::ZERO, written: None, text: false };
+    pub const NONE: Self = Self {
+        values: Range::ZERO,
+        count: Range::ZERO,
+        rest: Range::ZERO,
+        written: None,
+        text: false,
+    };
 
     /// The bounds on one die once the other terms are added to each.
     pub fn spread(&self) -> Range {
@@ -71,11 +76,20 @@ impl Dice {
 
 impl Info {
     pub fn number(range: Range) -> Self {
-        Self { kind: Type::Number, range, is_check: false, reach: Reach::NoDice, dice: Dice::NONE }
+        Self {
+            kind: Type::Number,
+            range,
+            is_check: false,
+            reach: Reach::NoDice,
+            dice: Dice::NONE,
+        }
     }
 
     pub fn text() -> Self {
-        Self { kind: Type::Text, ..Self::number(Range::ZERO) }
+        Self {
+            kind: Type::Text,
+            ..Self::number(Range::ZERO)
+        }
     }
 
     /// One or the other, as the branches of an `if` are.
@@ -85,6 +99,13 @@ impl Info {
             (_, Type::Text) => self.range,
             _ => self.range.hull(other.range),
         };
-        Self { kind: if self.kind == other.kind { self.kind } else { Type::Either }, ..Self::number(range) }
+        Self {
+            kind: if self.kind == other.kind {
+                self.kind
+            } else {
+                Type::Either
+            },
+            ..Self::number(range)
+        }
     }
 }

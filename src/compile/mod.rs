@@ -85,15 +85,24 @@ impl Compiler {
     /// # Errors
     /// If the text or a bag cannot be read, cannot mean anything, or passes a limit.
     pub fn compile(&self, text: &str) -> Result<Program, Error> {
-        self.compile_in(self.dialect, text).map_err(|error| self.name_other_dialects(text, error))
+        self.compile_in(self.dialect, text)
+            .map_err(|error| self.name_other_dialects(text, error))
     }
 
     pub(crate) fn compile_in(&self, dialect: Dialect, text: &str) -> Result<Program, Error> {
         if let Err(limit) = self.limits.allow(Limit::Text, text.len() as u64) {
-            return Err(Error::fault(limit, &self.limits, first_character_past(text, self.limits.get(limit))));
+            return Err(Error::fault(
+                limit,
+                &self.limits,
+                first_character_past(text, self.limits.get(limit)),
+            ));
         }
-        let mut shared =
-            Arc::new(Code { source: text.into(), dialect, limits: self.limits.clone(), ..Code::default() });
+        let mut shared = Arc::new(Code {
+            source: text.into(),
+            dialect,
+            limits: self.limits.clone(),
+            ..Code::default()
+        });
         let code = Arc::get_mut(&mut shared).expect("the only owner");
         code.notes.reserve(8);
         let arena = Bump::with_capacity(960);
@@ -106,24 +115,39 @@ impl Compiler {
 
     #[cold]
     fn name_other_dialects(&self, text: &str, error: Error) -> Error {
-        if self.dialect != Dialect::Default || !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Invalid) {
+        if self.dialect != Dialect::Default
+            || !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Invalid)
+        {
             return error;
         }
-        let readers = Dialect::ALL[1..].iter().filter(|&&dialect| self.compile_in(dialect, text).is_ok());
-        match readers.map(|dialect| dialect.name()).collect::<Vec<_>>().as_slice() {
+        let readers = Dialect::ALL[1..]
+            .iter()
+            .filter(|&&dialect| self.compile_in(dialect, text).is_ok());
+        match readers
+            .map(|dialect| dialect.name())
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [] => error,
             [only] => error.with_further_hint(&format!("the {only} dialect reads this")),
-            [others @ .., last] => {
-                error.with_further_hint(&format!("the {} and {last} dialects read this", others.join(", ")))
-            }
+            [others @ .., last] => error.with_further_hint(&format!(
+                "the {} and {last} dialects read this",
+                others.join(", ")
+            )),
         }
     }
 }
 
 /// The character that holds byte `offset`, which is inside `text`.
 fn first_character_past(text: &str, offset: u64) -> Span {
-    let start = (0..=offset as usize).rev().find(|&index| text.is_char_boundary(index)).unwrap_or(0);
-    Span::new(start, start + text[start..].chars().next().map_or(0, char::len_utf8))
+    let start = (0..=offset as usize)
+        .rev()
+        .find(|&index| text.is_char_boundary(index))
+        .unwrap_or(0);
+    Span::new(
+        start,
+        start + text[start..].chars().next().map_or(0, char::len_utf8),
+    )
 }
 
 impl Program {

@@ -75,14 +75,25 @@ impl<'a> Names<'a> {
 
     /// The bag entry that `key` means at `place`, unless a parameter hides it.
     fn bag_entry(&self, key: &str, place: Place) -> Option<(usize, usize)> {
-        let end = if let Place::Bag(bag, entry) = place { (bag, entry) } else { (usize::MAX, 0) };
-        let mut entries =
-            self.bags.iter().enumerate().rev().filter_map(|(bag, (_, index))| Some((bag, index.find(key)?)));
-        entries.find(|&found| found < end).filter(|_| !self.params.contains_key(key))
+        let end = if let Place::Bag(bag, entry) = place {
+            (bag, entry)
+        } else {
+            (usize::MAX, 0)
+        };
+        let mut entries = self
+            .bags
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(bag, (_, index))| Some((bag, index.find(key)?)));
+        entries
+            .find(|&found| found < end)
+            .filter(|_| !self.params.contains_key(key))
     }
 
     pub fn is_bag_definition(&self, key: &str) -> bool {
-        self.bag_entry(key, Place::Program(0)).is_some_and(|(bag, entry)| self.bags[bag].1.entries[entry].is_definition)
+        self.bag_entry(key, Place::Program(0))
+            .is_some_and(|(bag, entry)| self.bags[bag].1.entries[entry].is_definition)
     }
 
     pub fn is_expanded(&self, key: &str) -> bool {
@@ -106,7 +117,11 @@ impl<'a> Emitter<'a, '_> {
             let binding = self.bind(Info::number(Range::ANY_WHOLE), 0);
             if !is_usable_name(key) || self.names.params.insert(key, binding).is_some() {
                 let hint = "a name starts with a letter, is not a keyword, a function or a die, and is declared once";
-                return Err(Error::invalid(Span::default(), format!("`{name}` cannot be a parameter"), hint));
+                return Err(Error::invalid(
+                    Span::default(),
+                    format!("`{name}` cannot be a parameter"),
+                    hint,
+                ));
             }
             self.code.params.push(name.clone());
         }
@@ -115,7 +130,15 @@ impl<'a> Emitter<'a, '_> {
 
     /// Makes the top of the stack a slot. The sites from `sites` on are those of its value.
     pub fn bind(&mut self, mut info: Info, sites: usize) -> usize {
-        if matches!(info.reach, Reach::Hidden | Reach::Pools { others: true, summed: false, .. }) {
+        if matches!(
+            info.reach,
+            Reach::Hidden
+                | Reach::Pools {
+                    others: true,
+                    summed: false,
+                    ..
+                }
+        ) {
             info.reach = Reach::NoDice;
         }
         if info.kind == Type::Faces {
@@ -124,15 +147,36 @@ impl<'a> Emitter<'a, '_> {
         info.dice.written = None;
         let own = self.arena.alloc_slice_copy(&self.sites[sites..]);
         self.sites.truncate(sites);
-        self.names.bindings.push(Binding { slot: self.height - 1, info, sites: own });
+        self.names.bindings.push(Binding {
+            slot: self.height - 1,
+            info,
+            sites: own,
+        });
         self.names.bindings.len() - 1
     }
 
     /// Gives statement `index` its name, if it has one. `value` is the binding of one that is not a definition.
-    pub fn define(&mut self, statement: &'a Statement<'a>, index: usize, value: Option<usize>) -> Compiled<()> {
-        let Some(name) = statement.name else { return Ok(()) };
-        let meaning = value.map_or(Meaning::Definition(statement, Place::Program(index)), Meaning::Value);
-        match self.names.own.insert(name.key, Own { statement: index, meaning, expanded: false }) {
+    pub fn define(
+        &mut self,
+        statement: &'a Statement<'a>,
+        index: usize,
+        value: Option<usize>,
+    ) -> Compiled<()> {
+        let Some(name) = statement.name else {
+            return Ok(());
+        };
+        let meaning = value.map_or(
+            Meaning::Definition(statement, Place::Program(index)),
+            Meaning::Value,
+        );
+        match self.names.own.insert(
+            name.key,
+            Own {
+                statement: index,
+                meaning,
+                expanded: false,
+            },
+        ) {
             Some(_) => Err(defined_twice(name, self.code.typed(name.span))),
             None => Ok(()),
         }
@@ -144,13 +188,20 @@ impl<'a> Emitter<'a, '_> {
         }
         let (source, index) = self.names.bags[bag];
         let span = index.entries[entry].span;
-        let statement = &self.parse(&source.text()[span.range()], self.code.files[bag].0 + span.start, false)?[0];
+        let statement = &self.parse(
+            &source.text()[span.range()],
+            self.code.files[bag].0 + span.start,
+            false,
+        )?[0];
         self.names.bag_statements.insert((bag, entry), statement);
         Ok(statement)
     }
 
     /// The bags' `=` entries that the program mentions, directly or through other entries, in file order.
-    pub fn mentioned_bag_values(&mut self, statements: &[Statement<'a>]) -> Compiled<Vec<(usize, usize)>> {
+    pub fn mentioned_bag_values(
+        &mut self,
+        statements: &[Statement<'a>],
+    ) -> Compiled<Vec<(usize, usize)>> {
         let (mut pending, mut values) = (Vec::new(), Vec::new());
         let (mut own, mut seen) = (FxHashSet::default(), FxHashSet::default());
         for statement in statements.iter().filter(|_| !self.names.bags.is_empty()) {
@@ -162,7 +213,10 @@ impl<'a> Emitter<'a, '_> {
             if seen.insert((bag, entry)) {
                 let statement = self.bag_statement(bag, entry)?;
                 pending.extend(
-                    statement.mentions.iter().filter_map(|key| self.names.bag_entry(key, Place::Bag(bag, entry))),
+                    statement
+                        .mentions
+                        .iter()
+                        .filter_map(|key| self.names.bag_entry(key, Place::Bag(bag, entry))),
                 );
                 values.extend(statement.arguments.is_none().then_some((bag, entry)));
             }
@@ -187,17 +241,28 @@ impl<'a> Emitter<'a, '_> {
         if let Some(&binding) = names.params.get(name.key) {
             return Ok(Meaning::Value(binding));
         }
-        let (bag, entry) = names.bag_entry(name.key, names.place).ok_or_else(|| self.unknown(name))?;
+        let (bag, entry) = names
+            .bag_entry(name.key, names.place)
+            .ok_or_else(|| self.unknown(name))?;
         match self.names.bag_values.get(&(bag, entry)) {
             Some(&binding) => Ok(Meaning::Value(binding)),
-            None => Ok(Meaning::Definition(self.bag_statement(bag, entry)?, Place::Bag(bag, entry))),
+            None => Ok(Meaning::Definition(
+                self.bag_statement(bag, entry)?,
+                Place::Bag(bag, entry),
+            )),
         }
     }
 
     /// Runs `look` with the names that are visible in a definition at `place`.
-    pub fn inside<T>(&mut self, definition: &Statement<'a>, place: Place, look: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn inside<T>(
+        &mut self,
+        definition: &Statement<'a>,
+        place: Place,
+        look: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = (self.names.place, self.names.frame, self.statement);
-        (self.names.place, self.names.frame, self.statement) = (place, self.names.locals.len(), definition.span);
+        (self.names.place, self.names.frame, self.statement) =
+            (place, self.names.locals.len(), definition.span);
         let found = look(self);
         self.names.locals.truncate(self.names.frame);
         (self.names.place, self.names.frame, self.statement) = outer;
@@ -205,18 +270,37 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Compiles a definition's body, with `arguments` as the bindings of its arguments.
-    pub fn expand(&mut self, definition: &'a Statement<'a>, place: Place, arguments: &[usize]) -> Compiled<Info> {
+    pub fn expand(
+        &mut self,
+        definition: &'a Statement<'a>,
+        place: Place,
+        arguments: &[usize],
+    ) -> Compiled<Info> {
         self.inside(definition, place, |this| {
-            let names = definition.arguments.unwrap_or(&[]).iter().map(|name| name.key);
-            this.names.locals.extend(names.zip(arguments.iter().copied()));
+            let names = definition
+                .arguments
+                .unwrap_or(&[])
+                .iter()
+                .map(|name| name.key);
+            this.names
+                .locals
+                .extend(names.zip(arguments.iter().copied()));
             this.term(definition.body)
         })
     }
 
-    pub fn name(&mut self, span: Span, name: Name<'a>, arguments: &[&'a Expr<'a>]) -> Compiled<(Info, Shape)> {
+    pub fn name(
+        &mut self,
+        span: Span,
+        name: Name<'a>,
+        arguments: &[&'a Expr<'a>],
+    ) -> Compiled<(Info, Shape)> {
         let meaning = self.resolve(name)?;
-        let wanted =
-            if let Meaning::Definition(found, _) = meaning { found.arguments.map_or(0, <[_]>::len) } else { 0 };
+        let wanted = if let Meaning::Definition(found, _) = meaning {
+            found.arguments.map_or(0, <[_]>::len)
+        } else {
+            0
+        };
         if arguments.len() != wanted {
             let typed = self.code.typed(name.span);
             let hint = match wanted {
@@ -225,7 +309,10 @@ impl<'a> Emitter<'a, '_> {
             };
             return Err(Error::invalid(
                 span,
-                format!("`{typed}` takes {wanted} arguments, not {}", arguments.len()),
+                format!(
+                    "`{typed}` takes {wanted} arguments, not {}",
+                    arguments.len()
+                ),
                 hint,
             ));
         }
@@ -247,10 +334,12 @@ impl<'a> Emitter<'a, '_> {
             Ok(info)
         });
         // Where the expansion happened to pass a limit says nothing; the outermost use does.
-        expanded.map(|info| (info, Shape::Definition)).map_err(|error| match error.limit() {
-            Some(limit @ (Limit::Instructions | Limit::Depth)) => self.fault(limit, span),
-            _ => error,
-        })
+        expanded
+            .map(|info| (info, Shape::Definition))
+            .map_err(|error| match error.limit() {
+                Some(limit @ (Limit::Instructions | Limit::Depth)) => self.fault(limit, span),
+                _ => error,
+            })
     }
 
     pub fn load(&mut self, binding: usize, span: Span) -> Info {
@@ -264,7 +353,9 @@ impl<'a> Emitter<'a, '_> {
     /// The slot of a binding that is being used.
     pub fn use_slot(&mut self, binding: usize) -> u32 {
         let slot = self.names.bindings[binding].slot;
-        let statement = (slot as usize).checked_sub(self.code.params.len()).filter(|_| !self.checking);
+        let statement = (slot as usize)
+            .checked_sub(self.code.params.len())
+            .filter(|_| !self.checking);
         if let Some(statement) = statement.and_then(|index| self.code.statements.get_mut(index)) {
             statement.is_used = true;
         }
@@ -274,26 +365,55 @@ impl<'a> Emitter<'a, '_> {
     #[cold]
     fn unknown(&self, name: Name<'a>) -> Error {
         let (names, typed) = (&self.names, self.code.typed(name.span));
-        let own = names.own.keys().filter(|_| matches!(names.place, Place::Program(_)));
-        let keys = names.locals[names.frame..].iter().map(|(key, _)| key).chain(own).chain(names.params.keys());
-        let in_bags = names
-            .bags
+        let own = names
+            .own
+            .keys()
+            .filter(|_| matches!(names.place, Place::Program(_)));
+        let keys = names.locals[names.frame..]
             .iter()
-            .flat_map(|(bag, index)| index.entries.iter().map(|entry| &bag.text()[entry.name.range()]));
-        let known: Vec<&str> = keys.copied().chain(in_bags).filter(|known| known.len() <= 64).collect();
-        let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let before = self.code.typed(Span { start: self.statement.start.min(name.span.start), end: name.span.start });
-        let nearest = known.iter().chain(crate::syntax::FUNCTIONS).filter(|_| name.key.len() <= 64);
-        let nearest = nearest.map(|&known| (strsim::osa_distance(name.key, &name_key(known)), known)).min();
+            .map(|(key, _)| key)
+            .chain(own)
+            .chain(names.params.keys());
+        let in_bags = names.bags.iter().flat_map(|(bag, index)| {
+            index
+                .entries
+                .iter()
+                .map(|entry| &bag.text()[entry.name.range()])
+        });
+        let known: Vec<&str> = keys
+            .copied()
+            .chain(in_bags)
+            .filter(|known| known.len() <= 64)
+            .collect();
+        let is_number =
+            |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let before = self.code.typed(Span {
+            start: self.statement.start.min(name.span.start),
+            end: name.span.start,
+        });
+        let nearest = known
+            .iter()
+            .chain(crate::syntax::FUNCTIONS)
+            .filter(|_| name.key.len() <= 64);
+        let nearest = nearest
+            .map(|&known| (strsim::osa_distance(name.key, &name_key(known)), known))
+            .min();
         let hint = match (name.key, nearest) {
             (_, Some((0, _))) => "a name can be used only after its definition".to_owned(),
-            (key, _) if key.strip_prefix('w').is_some_and(is_number) => format!("a die is written `d{}`", &key[1..]),
+            (key, _) if key.strip_prefix('w').is_some_and(is_number) => {
+                format!("a die is written `d{}`", &key[1..])
+            }
             (end @ ("l" | "h"), _) if before.trim_end().ends_with('-') => {
                 let pool = before.trim_end().trim_end_matches('-').trim_end();
-                format!("to drop the {} die, write `{pool}d{end}1`", if end == "l" { "lowest" } else { "highest" })
+                format!(
+                    "to drop the {} die, write `{pool}d{end}1`",
+                    if end == "l" { "lowest" } else { "highest" }
+                )
             }
             (key, _)
-                if key.rsplit_once('d').is_some_and(|(count, sides)| known.contains(&count) && is_number(sides)) =>
+                if key
+                    .rsplit_once('d')
+                    .is_some_and(|(count, sides)| known.contains(&count) && is_number(sides)) =>
             {
                 let (count, sides) = key.rsplit_once('d').unwrap_or_default();
                 format!("a computed count needs brackets: `({count})d{sides}`")

@@ -7,7 +7,8 @@ use super::info::Type;
 use super::names::Meaning;
 use crate::arith::{Binary, Compare, Scalar, Unary};
 use crate::dice::{
-    Badge, Change, Die, Explosion, Mark, Member, Operand, Rank, Reducer, Role, Rolling, Scoring, Step, Test,
+    Badge, Change, Die, Explosion, Mark, Member, Operand, Rank, Reducer, Role, Rolling, Scoring,
+    Step, Test,
 };
 use crate::error::{Error, Span};
 use crate::program::note::{Lead, PoolValue, PoolView};
@@ -32,15 +33,22 @@ pub(super) struct Operands {
 
 impl Operands {
     pub fn above_pool() -> Self {
-        Self { above_pool: true, ..Self::default() }
+        Self {
+            above_pool: true,
+            ..Self::default()
+        }
     }
 
     pub fn range(&self, operand: Operand) -> Range {
         match operand {
             Operand::Fixed(value) => Range::of(value),
-            Operand::Slot(slot) => {
-                self.ranges.iter().rev().take(64).find(|known| known.0 == slot).map_or(Range::ANY, |known| known.1)
-            }
+            Operand::Slot(slot) => self
+                .ranges
+                .iter()
+                .rev()
+                .take(64)
+                .find(|known| known.0 == slot)
+                .map_or(Range::ANY, |known| known.1),
         }
     }
 }
@@ -63,7 +71,8 @@ impl<'a> Emitter<'a, '_> {
         role: Option<Role>,
     ) -> Compiled<(Operand, Type)> {
         let limits = &self.compiler.limits;
-        let fits = |range: Range| role.is_none_or(|role| range == range.within(role.bounds(limits)));
+        let fits =
+            |range: Range| role.is_none_or(|role| range == range.within(role.bounds(limits)));
         let mut bare = expr;
         while let Kind::Brackets(inner) = bare.kind {
             bare = inner;
@@ -71,10 +80,14 @@ impl<'a> Emitter<'a, '_> {
         match (expr.kind, bare.kind, role) {
             (Kind::Number(value), _, None) => return Ok((Operand::Fixed(value), Type::Number)),
             (Kind::Number(value), _, Some(role)) => {
-                let whole = role.admit(value, limits).map_err(|fault| self.fault(fault, expr.span))?;
+                let whole = role
+                    .admit(value, limits)
+                    .map_err(|fault| self.fault(fault, expr.span))?;
                 return Ok((Operand::int(whole), Type::Number));
             }
-            (Kind::Text(text), _, None) => return Ok((Operand::Fixed(Scalar::text(self.intern(text))), Type::Text)),
+            (Kind::Text(text), _, None) => {
+                return Ok((Operand::Fixed(Scalar::text(self.intern(text))), Type::Text));
+            }
             (_, Kind::Name(name, []), _) => {
                 if let Meaning::Value(binding) = self.resolve(name)?
                     && let info = self.names.bindings[binding].info
@@ -110,18 +123,39 @@ impl<'a> Emitter<'a, '_> {
         Ok((Operand::Slot(self.height - 1), info.kind))
     }
 
-    pub fn whole_operand(&mut self, operands: &mut Operands, expr: &'a Expr<'a>, role: Role) -> Compiled<Operand> {
+    pub fn whole_operand(
+        &mut self,
+        operands: &mut Operands,
+        expr: &'a Expr<'a>,
+        role: Role,
+    ) -> Compiled<Operand> {
         Ok(self.operand(operands, expr, Some(role))?.0)
     }
 
-    fn amount(&mut self, operands: &mut Operands, expr: Option<&'a Expr<'a>>, default: i64) -> Compiled<Operand> {
-        expr.map_or(Ok(Operand::int(default)), |expr| self.whole_operand(operands, expr, Role::Amount))
+    fn amount(
+        &mut self,
+        operands: &mut Operands,
+        expr: Option<&'a Expr<'a>>,
+        default: i64,
+    ) -> Compiled<Operand> {
+        expr.map_or(Ok(Operand::int(default)), |expr| {
+            self.whole_operand(operands, expr, Role::Amount)
+        })
     }
 
-    fn test_operand(&mut self, operands: &mut Operands, expr: &'a Expr<'a>, is_order: bool) -> Compiled<Operand> {
+    fn test_operand(
+        &mut self,
+        operands: &mut Operands,
+        expr: &'a Expr<'a>,
+        is_order: bool,
+    ) -> Compiled<Operand> {
         let (operand, kind) = self.operand(operands, expr, None)?;
         if is_order && kind != Type::Number {
-            return Err(Error::invalid(expr.span, "a text has no order", "test a text with = or <>"));
+            return Err(Error::invalid(
+                expr.span,
+                "a text has no order",
+                "test a text with = or <>",
+            ));
         }
         let seen = match kind {
             _ if is_order => &mut operands.order,
@@ -136,24 +170,40 @@ impl<'a> Emitter<'a, '_> {
     fn member(&mut self, operands: &mut Operands, member: tree::Member<'a>) -> Compiled<Member> {
         self.overhead += 1;
         Ok(match member {
-            tree::Member::Is(relation, expr) => {
-                Member::Is(relation, self.test_operand(operands, expr, !relation.is_equality())?)
-            }
+            tree::Member::Is(relation, expr) => Member::Is(
+                relation,
+                self.test_operand(operands, expr, !relation.is_equality())?,
+            ),
             tree::Member::Between(low, high) => {
-                if low.written().zip(high.written()).is_some_and(|(low, high)| low > high) {
+                if low
+                    .written()
+                    .zip(high.written())
+                    .is_some_and(|(low, high)| low > high)
+                {
                     return Err(self.backward_range(low, high));
                 }
-                Member::Between(self.test_operand(operands, low, true)?, self.test_operand(operands, high, true)?)
+                Member::Between(
+                    self.test_operand(operands, low, true)?,
+                    self.test_operand(operands, high, true)?,
+                )
             }
         })
     }
 
     pub fn backward_range(&self, low: &Expr<'a>, high: &Expr<'a>) -> Error {
-        let hint = format!("write the low end first: {}..{}", self.quote(high.span), self.quote(low.span));
+        let hint = format!(
+            "write the low end first: {}..{}",
+            self.quote(high.span),
+            self.quote(low.span)
+        );
         Error::invalid(low.span.to(high.span), "this range is empty", hint)
     }
 
-    pub fn test(&mut self, operands: &mut Operands, members: &[tree::Member<'a>]) -> Compiled<Test> {
+    pub fn test(
+        &mut self,
+        operands: &mut Operands,
+        members: &[tree::Member<'a>],
+    ) -> Compiled<Test> {
         let mut test = Test::default();
         for &member in members {
             test.push(self.member(operands, member)?);
@@ -164,66 +214,128 @@ impl<'a> Emitter<'a, '_> {
 
     /// Refuses tests that no die of this type could meet.
     pub fn check_texts(&self, operands: &Operands, text_dice: bool) -> Compiled<()> {
-        let misfit = if text_dice { operands.order.or(operands.number) } else { operands.text };
+        let misfit = if text_dice {
+            operands.order.or(operands.number)
+        } else {
+            operands.text
+        };
         match misfit.filter(|_| !self.checking) {
-            Some(span) if text_dice => {
-                Err(Error::invalid(span, "these dice show texts", "test them with = or <> and a text"))
-            }
-            Some(span) => Err(Error::invalid(span, "these dice show numbers, not texts", "test them with a number")),
+            Some(span) if text_dice => Err(Error::invalid(
+                span,
+                "these dice show texts",
+                "test them with = or <> and a text",
+            )),
+            Some(span) => Err(Error::invalid(
+                span,
+                "these dice show numbers, not texts",
+                "test them with a number",
+            )),
             None => Ok(()),
         }
     }
 
     /// Compiles the modifiers' operands in written order. `die` is `None` for a group.
-    pub fn plan(&mut self, operands: &mut Operands, modifiers: &[Modifier<'a>], die: Option<&Die>) -> Compiled<Plan> {
-        let (mut plan, mut scoring, mut scored) = (Plan::default(), Scoring::default(), None::<Span>);
+    pub fn plan(
+        &mut self,
+        operands: &mut Operands,
+        modifiers: &[Modifier<'a>],
+        die: Option<&Die>,
+    ) -> Compiled<Plan> {
+        let (mut plan, mut scoring, mut scored) =
+            (Plan::default(), Scoring::default(), None::<Span>);
         for &Modifier { span, action } in modifiers {
             self.overhead += 1;
-            let mut test = |this: &mut Self, test: Option<tree::Test<'a>>, face: fn(&Die) -> Operand| match (test, die)
+            let mut test = |this: &mut Self,
+                            test: Option<tree::Test<'a>>,
+                            face: fn(&Die) -> Operand| match (test, die)
             {
                 (Some(test), _) => this.test(operands, test),
                 (None, Some(die)) if !die.is_text() => Ok(Test::is(Compare::Eq, face(die))),
-                (None, _) => {
-                    Err(Error::invalid(span, "there is no highest or lowest face here", "give the modifier a test"))
-                }
+                (None, _) => Err(Error::invalid(
+                    span,
+                    "there is no highest or lowest face here",
+                    "give the modifier a test",
+                )),
             };
             let rolling = || {
                 let hint = "put it on the dice inside, as in `{1d6!, 1d8!}`";
-                die.map(|die| Rolling::new(die.clone()))
-                    .ok_or_else(|| Error::invalid(span, "a group cannot be rerolled or exploded", hint))
+                die.map(|die| Rolling::new(die.clone())).ok_or_else(|| {
+                    Error::invalid(span, "a group cannot be rerolled or exploded", hint)
+                })
             };
             let step = match action {
-                Action::Reroll { once, test: written } => {
+                Action::Reroll {
+                    once,
+                    test: written,
+                } => {
                     let mut rolling = rolling()?;
-                    *if once { &mut rolling.once } else { &mut rolling.reroll } = test(self, written, Die::lowest)?;
+                    *if once {
+                        &mut rolling.once
+                    } else {
+                        &mut rolling.reroll
+                    } = test(self, written, Die::lowest)?;
                     Step::Rolling(Box::new(rolling))
                 }
-                Action::Unique => Step::Rolling(Box::new(Rolling { unique: true, ..rolling()? })),
-                Action::Explode { compound, penetrate, test: written, limit } => {
+                Action::Unique => Step::Rolling(Box::new(Rolling {
+                    unique: true,
+                    ..rolling()?
+                })),
+                Action::Explode {
+                    compound,
+                    penetrate,
+                    test: written,
+                    limit,
+                } => {
                     let (rolling, test) = (rolling()?, test(self, written, Die::highest)?);
-                    let limit = limit.map(|limit| self.whole_operand(operands, limit, Role::Amount)).transpose()?;
+                    let limit = limit
+                        .map(|limit| self.whole_operand(operands, limit, Role::Amount))
+                        .transpose()?;
                     Step::Rolling(Box::new(Rolling {
-                        explosion: Some(Explosion { test, compound, penetrate, limit }),
+                        explosion: Some(Explosion {
+                            test,
+                            compound,
+                            penetrate,
+                            limit,
+                        }),
                         ..rolling
                     }))
                 }
                 Action::Rank(rank, n) => Step::Rank(rank, self.amount(operands, n, 1)?),
-                Action::Filter { keep, test } => Step::Filter { test: self.test(operands, test)?, keep },
-                Action::Change(op, n) => Step::Change(Change::With(op, self.amount(operands, Some(n), 0)?)),
+                Action::Filter { keep, test } => Step::Filter {
+                    test: self.test(operands, test)?,
+                    keep,
+                },
+                Action::Change(op, n) => {
+                    Step::Change(Change::With(op, self.amount(operands, Some(n), 0)?))
+                }
                 Action::Map(rules) => {
                     let rules = rules.iter().map(|&(member, to)| {
-                        Ok((self.test(operands, &[member])?, self.test_operand(operands, to, true)?))
+                        Ok((
+                            self.test(operands, &[member])?,
+                            self.test_operand(operands, to, true)?,
+                        ))
                     });
                     Step::Change(Change::Map(rules.collect::<Compiled<_>>()?))
                 }
-                Action::Badge(badge @ Badge::Paint(_), None) => Step::Mark(Mark::Dice(badge, Test::any())),
+                Action::Badge(badge @ Badge::Paint(_), None) => {
+                    Step::Mark(Mark::Dice(badge, Test::any()))
+                }
                 Action::Badge(badge, written) => Step::Mark(Mark::Dice(
                     badge,
-                    test(self, written, if badge == Badge::Fumble { Die::lowest } else { Die::highest })?,
+                    test(
+                        self,
+                        written,
+                        if badge == Badge::Fumble {
+                            Die::lowest
+                        } else {
+                            Die::highest
+                        },
+                    )?,
                 )),
                 Action::Sets { counts, n, test } => {
                     let n = self.amount(operands, n, 2)?;
-                    let test = test.map_or_else(|| Ok(Test::any()), |test| self.test(operands, test))?;
+                    let test =
+                        test.map_or_else(|| Ok(Test::any()), |test| self.test(operands, test))?;
                     if counts {
                         plan.set_reducer(Reducer::Sets(n, Box::new(test)), PoolValue::Sets, span)?;
                         continue;
@@ -232,14 +344,24 @@ impl<'a> Emitter<'a, '_> {
                 }
                 Action::Double(written) | Action::Failure(written) => {
                     let double = matches!(action, Action::Double(_));
-                    let found = test(self, written, if double { Die::highest } else { Die::lowest })?;
-                    if double { &mut scoring.double } else { &mut scoring.failure }.extend(found);
+                    let found = test(
+                        self,
+                        written,
+                        if double { Die::highest } else { Die::lowest },
+                    )?;
+                    if double {
+                        &mut scoring.double
+                    } else {
+                        &mut scoring.failure
+                    }
+                    .extend(found);
                     scored.get_or_insert(span);
                     continue;
                 }
                 Action::Comparison(member) => {
                     scoring.success.push(self.test(operands, &[member])?);
-                    plan.comparisons.extend(scoring.success.last().map(|test| (test.members()[0], span)));
+                    plan.comparisons
+                        .extend(scoring.success.last().map(|test| (test.members()[0], span)));
                     continue;
                 }
                 Action::Success(test) => {
@@ -248,9 +370,20 @@ impl<'a> Emitter<'a, '_> {
                 }
                 Action::Total(total) => {
                     let (reducer, value) = match total {
-                        Total::Max => (Reducer::Ranked(Rank::KeepHighest, Operand::int(1)), PoolValue::Max),
-                        Total::Min => (Reducer::Ranked(Rank::KeepLowest, Operand::int(1)), PoolValue::Min),
-                        Total::Avg => (Reducer::Mean { floor: self.dialect == Dialect::Gurgle }, PoolValue::Avg),
+                        Total::Max => (
+                            Reducer::Ranked(Rank::KeepHighest, Operand::int(1)),
+                            PoolValue::Max,
+                        ),
+                        Total::Min => (
+                            Reducer::Ranked(Rank::KeepLowest, Operand::int(1)),
+                            PoolValue::Min,
+                        ),
+                        Total::Avg => (
+                            Reducer::Mean {
+                                floor: self.dialect == Dialect::Gurgle,
+                            },
+                            PoolValue::Avg,
+                        ),
                         Total::Sum => (Reducer::Sum, PoolValue::Sum),
                     };
                     plan.set_reducer(reducer, value, span)?;
@@ -263,10 +396,15 @@ impl<'a> Emitter<'a, '_> {
             };
             plan.steps.push((step, span));
         }
-        match (modifiers.iter().find(|modifier| modifier.action.counts()), scored) {
-            (Some(count), _) => {
-                plan.set_reducer(Reducer::Count(Box::new(scoring)), PoolValue::Successes, count.span)?
-            }
+        match (
+            modifiers.iter().find(|modifier| modifier.action.counts()),
+            scored,
+        ) {
+            (Some(count), _) => plan.set_reducer(
+                Reducer::Count(Box::new(scoring)),
+                PoolValue::Successes,
+                count.span,
+            )?,
             (None, Some(span)) => {
                 return Err(Error::invalid(
                     span,
@@ -306,12 +444,20 @@ impl Plan {
                 Step::Mark(_) => 3,
             });
         }
-        let shift = self
+        let shift = self.steps.iter().position(|(step, _)| {
+            matches!(
+                step,
+                Step::Change(Change::With(Binary::Add | Binary::Sub, _))
+            )
+        });
+        let last_rolling = self
             .steps
             .iter()
-            .position(|(step, _)| matches!(step, Step::Change(Change::With(Binary::Add | Binary::Sub, _))));
-        let last_rolling = self.steps.iter().rposition(|(step, _)| matches!(step, Step::Rolling(_)));
-        if let Some((shift, last_rolling)) = shift.zip(last_rolling).filter(|(shift, rolling)| shift < rolling) {
+            .rposition(|(step, _)| matches!(step, Step::Rolling(_)));
+        if let Some((shift, last_rolling)) = shift
+            .zip(last_rolling)
+            .filter(|(shift, rolling)| shift < rolling)
+        {
             self.steps[shift..=last_rolling].rotate_left(1);
         }
     }
@@ -325,13 +471,18 @@ impl Plan {
                 (Step::Rolling(next), Some((Step::Rolling(rolling), whole))) => {
                     *whole = whole.to(span);
                     let clash = if rolling.explosion.is_some() && next.explosion.is_some() {
-                        Some(("dice can explode only once in a step", "give one explosion a set, as in `3d6!{1,6}`"))
+                        Some((
+                            "dice can explode only once in a step",
+                            "give one explosion a set, as in `3d6!{1,6}`",
+                        ))
                     } else {
                         rolling.absorb(*next);
                         (rolling.unique && rolling.explosion.is_some())
                             .then_some(("unique dice cannot explode", "remove the `u` or the `!`"))
                     };
-                    clash.map_or(Ok(()), |(message, hint)| Err(Error::invalid(span, message, hint)))?;
+                    clash.map_or(Ok(()), |(message, hint)| {
+                        Err(Error::invalid(span, message, hint))
+                    })?;
                 }
                 (rolling @ Step::Rolling(_), _) => merged.push((rolling, span)),
                 (step, _) => merged.extend(marks.drain(..).chain([(step, span)])),

@@ -30,23 +30,42 @@ impl<'a> Emitter<'a, '_> {
         self.check_unused_definitions(statements)?;
         if self.code.results().is_empty() {
             let hint = match statements.last().and_then(|last| last.name) {
-                Some(name) => format!("a definition is not a result: use it, as in `{}`", self.code.typed(name.span)),
+                Some(name) => format!(
+                    "a definition is not a result: use it, as in `{}`",
+                    self.code.typed(name.span)
+                ),
                 None => "a formula looks like `2d6+2` or `4d6kh3`".to_owned(),
             };
-            let kind = if statements.is_empty() { Error::syntax } else { Error::invalid };
-            return Err(kind(self.code.whole_span(), "there is nothing to roll", hint));
+            let kind = if statements.is_empty() {
+                Error::syntax
+            } else {
+                Error::invalid
+            };
+            return Err(kind(
+                self.code.whole_span(),
+                "there is nothing to roll",
+                hint,
+            ));
         }
         if !self.code.warnings.is_empty() {
             let mut warnings = std::mem::take(&mut self.code.warnings);
             warnings.sort_by_key(|warning| (warning.place().start, warning.place().end));
             warnings.dedup();
-            self.code.warnings =
-                warnings.into_iter().take(MOST_WARNINGS).map(|warning| self.code.locate_warning(warning)).collect();
+            self.code.warnings = warnings
+                .into_iter()
+                .take(MOST_WARNINGS)
+                .map(|warning| self.code.locate_warning(warning))
+                .collect();
         }
         self.check_size(self.code.whole_span())
     }
 
-    pub fn parse(&mut self, text: &'a str, base: u32, trailing_words: bool) -> Compiled<&'a [tree::Statement<'a>]> {
+    pub fn parse(
+        &mut self,
+        text: &'a str,
+        base: u32,
+        trailing_words: bool,
+    ) -> Compiled<&'a [tree::Statement<'a>]> {
         let is_definition = |key: &str| self.names.is_bag_definition(key);
         let reading = Reading {
             dialect: self.dialect,
@@ -60,7 +79,9 @@ impl<'a> Emitter<'a, '_> {
     fn open_bags(&mut self) -> Compiled<()> {
         let mut base = self.text.len() + 1;
         for bag in &self.compiler.bags {
-            self.names.bags.push((bag, bag.index(self.dialect, &self.compiler.limits)?));
+            self.names
+                .bags
+                .push((bag, bag.index(self.dialect, &self.compiler.limits)?));
             self.code.files.push((base as u32, bag.file.clone()));
             base += bag.text().len() + 1;
             if u32::try_from(base).is_err() {
@@ -100,15 +121,30 @@ impl<'a> Emitter<'a, '_> {
     /// A definition that nothing uses still has its errors raised. Its code is thrown away.
     fn check_unused_definitions(&mut self, statements: &'a [tree::Statement<'a>]) -> Compiled<()> {
         for (index, statement) in statements.iter().enumerate().rev() {
-            let (Some(name), Some(arguments)) = (statement.name, statement.arguments) else { continue };
+            let (Some(name), Some(arguments)) = (statement.name, statement.arguments) else {
+                continue;
+            };
             if self.names.is_expanded(name.key) {
                 continue;
             }
             let (code, height) = (&*self.code, self.height);
-            let kept = (code.ops.len(), code.notes.len(), code.watches.len(), code.height);
-            let dice = Dice { values: Range::ANY_WHOLE, count: Range::NATURAL, ..Dice::NONE };
+            let kept = (
+                code.ops.len(),
+                code.notes.len(),
+                code.watches.len(),
+                code.height,
+            );
+            let dice = Dice {
+                values: Range::ANY_WHOLE,
+                count: Range::NATURAL,
+                ..Dice::NONE
+            };
             let unknown = Info {
-                reach: Reach::Pools { several: false, others: false, summed: true },
+                reach: Reach::Pools {
+                    several: false,
+                    others: false,
+                    summed: true,
+                },
                 dice,
                 ..Info::number(Range::ANY_WHOLE)
             };
@@ -120,7 +156,14 @@ impl<'a> Emitter<'a, '_> {
             self.checking = true;
             self.expand(statement, Place::Program(index), &bindings)?;
             self.overhead += (self.code.ops.len() - kept.0) as u64;
-            let Code { ops, spans, notes, watches, height: greatest, .. } = &mut *self.code;
+            let Code {
+                ops,
+                spans,
+                notes,
+                watches,
+                height: greatest,
+                ..
+            } = &mut *self.code;
             ops.truncate(kept.0);
             spans.truncate(kept.0);
             notes.truncate(kept.1);

@@ -46,7 +46,12 @@ impl FaceList {
             }
             overlaps
         });
-        Self { runs: placed, distinct: runs, sides, text }
+        Self {
+            runs: placed,
+            distinct: runs,
+            sides,
+            text,
+        }
     }
 
     pub fn run_count(&self) -> usize {
@@ -58,7 +63,10 @@ impl Die {
     #[inline]
     pub fn faces(&self, slots: &impl Slots) -> Faces<'_> {
         match self {
-            Self::Range { first, sides } => Faces::Range { first: *first, sides: sides.whole(slots) as u64 },
+            Self::Range { first, sides } => Faces::Range {
+                first: *first,
+                sides: sides.whole(slots) as u64,
+            },
             Self::Listed(list) => Faces::Listed(list),
         }
     }
@@ -79,7 +87,10 @@ impl Die {
     }
 
     pub fn highest(&self) -> Operand {
-        self.computed_sides().map_or_else(|| Operand::int(self.faces(&super::Written).bounds().1), Operand::Slot)
+        self.computed_sides().map_or_else(
+            || Operand::int(self.faces(&super::Written).bounds().1),
+            Operand::Slot,
+        )
     }
 }
 
@@ -104,9 +115,12 @@ impl<'a> Faces<'a> {
     pub fn number(self, index: u64) -> i64 {
         match self {
             Self::Range { first, .. } => first + index as i64,
-            Self::Listed(list) if list.runs.len() as u64 == list.sides => list.runs[index as usize].1.0,
+            Self::Listed(list) if list.runs.len() as u64 == list.sides => {
+                list.runs[index as usize].1.0
+            }
             Self::Listed(list) => {
-                let (start, run) = list.runs[list.runs.partition_point(|&(start, _)| start <= index) - 1];
+                let (start, run) =
+                    list.runs[list.runs.partition_point(|&(start, _)| start <= index) - 1];
                 run.0 + (index - start) as i64
             }
         }
@@ -115,7 +129,11 @@ impl<'a> Faces<'a> {
     #[inline]
     pub fn face(self, index: u64) -> Scalar {
         let number = self.number(index);
-        if self.is_text() { Scalar::text(number as usize) } else { Scalar::int(number) }
+        if self.is_text() {
+            Scalar::text(number as usize)
+        } else {
+            Scalar::int(number)
+        }
     }
 
     #[inline]
@@ -125,8 +143,11 @@ impl<'a> Faces<'a> {
 
     /// The index of a face that shows `number`.
     pub fn find(self, number: i64) -> Option<u64> {
-        self.runs()
-            .find_map(|(start, (low, high))| (low..=high).contains(&number).then(|| start + number.abs_diff(low)))
+        self.runs().find_map(|(start, (low, high))| {
+            (low..=high)
+                .contains(&number)
+                .then(|| start + number.abs_diff(low))
+        })
     }
 
     /// The runs of consecutive faces in written order, each with the index of its first.

@@ -102,10 +102,16 @@ impl Role {
         let (least, most) = self.bounds(limits);
         match self {
             _ if (least..=most).contains(&value) => Ok(value),
-            Self::Count => Err(if value.is_negative() { Fault::NegativeCount } else { Limit::Dice.into() }),
-            Self::Sides | Self::SidesOrNone => {
-                Err(if value.is_positive() { Limit::Sides.into() } else { Fault::NoSides })
-            }
+            Self::Count => Err(if value.is_negative() {
+                Fault::NegativeCount
+            } else {
+                Limit::Dice.into()
+            }),
+            Self::Sides | Self::SidesOrNone => Err(if value.is_positive() {
+                Limit::Sides.into()
+            } else {
+                Fault::NoSides
+            }),
             Self::Amount => Err(Fault::NegativeAmount),
         }
     }
@@ -123,9 +129,18 @@ pub(crate) struct Pool {
 impl Pool {
     /// The die's faces and how many times to roll it, once the pool is known to end.
     #[inline(always)]
-    pub fn open<'a>(&'a self, steps: &[Step], slots: &impl Slots, work: &mut u64) -> Result<(Faces<'a>, u64), Fault> {
+    pub fn open<'a>(
+        &'a self,
+        steps: &[Step],
+        slots: &impl Slots,
+        work: &mut u64,
+    ) -> Result<(Faces<'a>, u64), Fault> {
         let faces = self.die.faces(slots);
-        let count = if faces.sides() == 0 { 0 } else { self.count.whole(slots) as u64 };
+        let count = if faces.sides() == 0 {
+            0
+        } else {
+            self.count.whole(slots) as u64
+        };
         if !self.unchecked.is_empty() {
             self.check(steps, count, slots, work)?;
         }
@@ -133,7 +148,13 @@ impl Pool {
     }
 
     #[inline(never)]
-    fn check(&self, steps: &[Step], count: u64, slots: &impl Slots, work: &mut u64) -> Result<(), Fault> {
+    fn check(
+        &self,
+        steps: &[Step],
+        count: u64,
+        slots: &impl Slots,
+        work: &mut u64,
+    ) -> Result<(), Fault> {
         for index in self.unchecked.clone() {
             if let Step::Rolling(rolling) = &steps[index as usize] {
                 rolling.check_ends(slots, work)?;
@@ -167,8 +188,12 @@ impl Step {
     pub fn cost(&self) -> u64 {
         let members = match self {
             Self::Rolling(rolling) => rolling.members().count(),
-            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test) | Mark::Sets(_, test)) => test.members().len(),
-            Self::Change(Change::Map(rules)) => rules.iter().map(|(test, _)| test.members().len()).sum(),
+            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test) | Mark::Sets(_, test)) => {
+                test.members().len()
+            }
+            Self::Change(Change::Map(rules)) => {
+                rules.iter().map(|(test, _)| test.members().len()).sum()
+            }
             Self::Rank(..) | Self::Change(_) => 1,
         };
         members.max(1) as u64
@@ -185,11 +210,14 @@ impl Step {
                     .for_each(operand);
             }
             Self::Rank(_, n) | Self::Change(Change::With(_, n)) => operand(*n),
-            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test)) => test.operands().for_each(operand),
-            Self::Mark(Mark::Sets(n, test)) => test.operands().chain([*n]).for_each(operand),
-            Self::Change(Change::Map(rules)) => {
-                rules.iter().flat_map(|(test, to)| test.operands().chain([*to])).for_each(operand)
+            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test)) => {
+                test.operands().for_each(operand)
             }
+            Self::Mark(Mark::Sets(n, test)) => test.operands().chain([*n]).for_each(operand),
+            Self::Change(Change::Map(rules)) => rules
+                .iter()
+                .flat_map(|(test, to)| test.operands().chain([*to]))
+                .for_each(operand),
         }
     }
 }
@@ -207,9 +235,10 @@ impl Change {
     pub fn apply(&self, value: Scalar, slots: &impl Slots) -> Result<Scalar, Fault> {
         match self {
             Self::With(op, operand) => op.apply(value, operand.get(slots)),
-            Self::Map(rules) => {
-                Ok(rules.iter().find(|(test, _)| test.matches(value, slots)).map_or(value, |(_, to)| to.get(slots)))
-            }
+            Self::Map(rules) => Ok(rules
+                .iter()
+                .find(|(test, _)| test.matches(value, slots))
+                .map_or(value, |(_, to)| to.get(slots))),
         }
     }
 }
@@ -263,11 +292,21 @@ pub enum Color {
 }
 
 impl Color {
-    pub(crate) const ALL: [Self; 8] =
-        [Self::Black, Self::Red, Self::Green, Self::Yellow, Self::Blue, Self::Magenta, Self::Cyan, Self::White];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Black,
+        Self::Red,
+        Self::Green,
+        Self::Yellow,
+        Self::Blue,
+        Self::Magenta,
+        Self::Cyan,
+        Self::White,
+    ];
 
     /// The colour as `paint` spells it.
     pub const fn name(self) -> &'static str {
-        ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"][self as usize]
+        [
+            "black", "red", "green", "yellow", "blue", "magenta", "cyan", "white",
+        ][self as usize]
     }
 }

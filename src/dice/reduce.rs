@@ -53,7 +53,10 @@ impl Scoring {
 
     /// The least and most that one die can score.
     pub fn bounds(&self) -> (i64, i64) {
-        (-i64::from(!self.failure.is_empty()), 1 + i64::from(!self.double.is_empty()))
+        (
+            -i64::from(!self.failure.is_empty()),
+            1 + i64::from(!self.double.is_empty()),
+        )
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
@@ -66,7 +69,12 @@ impl Reducer {
     pub fn needs_order(&self) -> bool {
         matches!(
             self,
-            Self::Ranked(..) | Self::Sets(..) | Self::LargestSet | Self::Mode | Self::Distinct | Self::Straight
+            Self::Ranked(..)
+                | Self::Sets(..)
+                | Self::LargestSet
+                | Self::Mode
+                | Self::Distinct
+                | Self::Straight
         )
     }
 
@@ -74,7 +82,10 @@ impl Reducer {
     #[inline]
     pub fn cost(&self) -> u64 {
         match self {
-            Self::Count(scoring) => scoring.tests().map(|test| test.members().len() as u64).sum(),
+            Self::Count(scoring) => scoring
+                .tests()
+                .map(|test| test.members().len() as u64)
+                .sum(),
             Self::Sets(_, test) => 4 + test.members().len() as u64,
             _ if self.needs_order() => 4,
             _ => 1,
@@ -102,15 +113,23 @@ impl Reducer {
         Ok(match self {
             Self::Sum => sum(dice)?,
             Self::Ranked(rank, n) => sum(&dice[rank.window(n.whole(slots), dice.len())])?,
-            Self::Count(scoring) => Scalar::int(values.map(|value| scoring.score(value, slots)).sum()),
+            Self::Count(scoring) => {
+                Scalar::int(values.map(|value| scoring.score(value, slots)).sum())
+            }
             Self::Mean { floor } => mean(sum(dice)?, dice.len(), *floor)?,
             Self::Size => size(dice.len()),
             Self::Sets(n, test) => size(
-                runs(dice).filter(|&(value, len)| len as i64 >= n.whole(slots) && test.matches(value, slots)).count(),
+                runs(dice)
+                    .filter(|&(value, len)| {
+                        len as i64 >= n.whole(slots) && test.matches(value, slots)
+                    })
+                    .count(),
             ),
             Self::LargestSet => size(runs(dice).map(|(_, len)| len).max().unwrap_or(0)),
             // Of several greatest, `max_by_key` gives the last: the highest value.
-            Self::Mode => runs(dice).max_by_key(|&(_, len)| len).map_or(Scalar::ZERO, |(value, _)| value),
+            Self::Mode => runs(dice)
+                .max_by_key(|&(_, len)| len)
+                .map_or(Scalar::ZERO, |(value, _)| value),
             Self::Distinct => size(runs(dice).count()),
             Self::Straight => size(straight(dice)),
             Self::Join => join(values, texts),
@@ -120,7 +139,9 @@ impl Reducer {
 
 #[inline(always)]
 pub(crate) fn sum<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
-    let whole = dice.iter().try_fold(0_i64, |sum, &die| sum.checked_add(die.into().as_int()?));
+    let whole = dice
+        .iter()
+        .try_fold(0_i64, |sum, &die| sum.checked_add(die.into().as_int()?));
     whole.map_or_else(|| sum_in_general(dice), |whole| Ok(Scalar::int(whole)))
 }
 
@@ -136,7 +157,9 @@ fn sum_in_general<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
     }
     match rest.as_ratio() {
         Some((num, den)) => {
-            let num = whole.checked_mul(den.into()).and_then(|whole| whole.checked_add(num.into()));
+            let num = whole
+                .checked_mul(den.into())
+                .and_then(|whole| whole.checked_add(num.into()));
             Scalar::ratio(num.ok_or(Fault::Overflow)?, den.into())
         }
         None => Scalar::float(whole as f64 + rest.to_f64()),
@@ -146,18 +169,27 @@ fn sum_in_general<D: Copy + Into<Scalar>>(dice: &[D]) -> Result<Scalar, Fault> {
 /// The mean of `dice` dice that add up to `total`; 0 of none.
 pub(crate) fn mean(total: Scalar, dice: usize, floor: bool) -> Result<Scalar, Fault> {
     let mean = Binary::Div.apply(total, Scalar::int(dice.max(1) as i64))?;
-    if floor { Unary::Floor.apply(mean) } else { Ok(mean) }
+    if floor {
+        Unary::Floor.apply(mean)
+    } else {
+        Ok(mean)
+    }
 }
 
 /// Each value among sorted dice, and how many show it.
 pub(crate) fn runs<D: Copy + Into<Scalar>>(dice: &[D]) -> impl Iterator<Item = (Scalar, usize)> {
-    dice.chunk_by(|&a, &b| a.into().compare(b.into()).is_eq()).map(|run| (run[0].into(), run.len()))
+    dice.chunk_by(|&a, &b| a.into().compare(b.into()).is_eq())
+        .map(|run| (run[0].into(), run.len()))
 }
 
 fn straight<D: Copy + Into<Scalar>>(dice: &[D]) -> usize {
     let (mut longest, mut length, mut next) = (0, 0, None);
     for (value, _) in runs(dice) {
-        length = if next.is_some_and(|next| value.compare(next).is_eq()) { length + 1 } else { 1 };
+        length = if next.is_some_and(|next| value.compare(next).is_eq()) {
+            length + 1
+        } else {
+            1
+        };
         longest = longest.max(length);
         next = Binary::Add.apply(value, Scalar::ONE).ok();
     }
@@ -165,16 +197,29 @@ fn straight<D: Copy + Into<Scalar>>(dice: &[D]) -> usize {
 }
 
 /// The faces of text dice as one value: digits from 1 in base `texts + 1`, the first die lowest.
-pub(crate) fn join(faces: impl DoubleEndedIterator<Item = Scalar> + ExactSizeIterator, texts: usize) -> Scalar {
+pub(crate) fn join(
+    faces: impl DoubleEndedIterator<Item = Scalar> + ExactSizeIterator,
+    texts: usize,
+) -> Scalar {
     let count = faces.len();
     let digit = |face: Scalar| face.words().0 as u64 + 1;
     let base = texts as u64 + 1;
     // Judged by the count alone, so that the same dice in another order are packed too.
-    if u32::try_from(count).ok().and_then(|count| base.checked_pow(count)).is_none() {
+    if u32::try_from(count)
+        .ok()
+        .and_then(|count| base.checked_pow(count))
+        .is_none()
+    {
         return Scalar::many(count as u64);
     }
-    let packed = faces.rev().fold(0, |packed, face| packed * base + digit(face));
-    if count == 1 { Scalar::text(packed as usize - 1) } else { Scalar::joined(packed) }
+    let packed = faces
+        .rev()
+        .fold(0, |packed, face| packed * base + digit(face));
+    if count == 1 {
+        Scalar::text(packed as usize - 1)
+    } else {
+        Scalar::joined(packed)
+    }
 }
 
 /// The indices of the texts in a value that [`join`] made.

@@ -31,18 +31,29 @@ impl Explosion {
     /// What an extra roll counts.
     #[inline]
     pub fn extra(&self, face: Scalar) -> Result<Scalar, Fault> {
-        if self.penetrate { Binary::Sub.apply(face, Scalar::ONE) } else { Ok(face) }
+        if self.penetrate {
+            Binary::Sub.apply(face, Scalar::ONE)
+        } else {
+            Ok(face)
+        }
     }
 
     #[inline]
     pub fn allowance(&self, slots: &impl Slots) -> u64 {
-        self.limit.map_or(u64::MAX, |limit| limit.whole(slots) as u64)
+        self.limit
+            .map_or(u64::MAX, |limit| limit.whole(slots) as u64)
     }
 }
 
 impl Rolling {
     pub fn new(die: Die) -> Self {
-        Self { die, reroll: Test::default(), once: Test::default(), unique: false, explosion: None }
+        Self {
+            die,
+            reroll: Test::default(),
+            once: Test::default(),
+            unique: false,
+            explosion: None,
+        }
     }
 
     /// Takes in a neighbouring step. At most one of the two explodes.
@@ -60,19 +71,37 @@ impl Rolling {
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        let exploding = self.explosion.iter().flat_map(|explosion| explosion.test.members());
-        self.reroll.members().iter().chain(self.once.members()).chain(exploding)
+        let exploding = self
+            .explosion
+            .iter()
+            .flat_map(|explosion| explosion.test.members());
+        self.reroll
+            .members()
+            .iter()
+            .chain(self.once.members())
+            .chain(exploding)
     }
 
     /// The slots that decide whether the step ends.
     pub fn slots(&self) -> impl Iterator<Item = u32> {
-        self.members().flat_map(Member::operands).filter_map(Operand::slot).chain(self.die.computed_sides())
+        self.members()
+            .flat_map(Member::operands)
+            .filter_map(Operand::slot)
+            .chain(self.die.computed_sides())
     }
 
     /// Whether `value` is rerolled, given whether an earlier die shows it and whether `ro` is still to be spent.
     #[inline]
-    pub fn rejects(&self, value: Scalar, repeated: bool, once_left: &mut bool, slots: &impl Slots) -> bool {
-        repeated || self.reroll.matches(value, slots) || (self.once.matches(value, slots) && std::mem::take(once_left))
+    pub fn rejects(
+        &self,
+        value: Scalar,
+        repeated: bool,
+        once_left: &mut bool,
+        slots: &impl Slots,
+    ) -> bool {
+        repeated
+            || self.reroll.matches(value, slots)
+            || (self.once.matches(value, slots) && std::mem::take(once_left))
     }
 
     /// Refuses a step in which no face could stand.
@@ -81,11 +110,20 @@ impl Rolling {
         if faces.sides() == 0 {
             return Ok(());
         }
-        let endless = self.explosion.as_ref().filter(|explosion| explosion.limit.is_none());
+        let endless = self
+            .explosion
+            .as_ref()
+            .filter(|explosion| explosion.limit.is_none());
         let exploding = endless.map_or(&[][..], |explosion| explosion.test.members());
-        for (also, fault) in [(&[][..], Fault::EndlessReroll), (exploding, Fault::EndlessExplosion)] {
+        for (also, fault) in [
+            (&[][..], Fault::EndlessReroll),
+            (exploding, Fault::EndlessExplosion),
+        ] {
             let members = self.reroll.members().iter().chain(also);
-            if faces.distinct().all(|run| first_gap(run, &members, slots, work).is_none()) {
+            if faces
+                .distinct()
+                .all(|run| first_gap(run, &members, slots, work).is_none())
+            {
                 return Err(fault);
             }
         }
@@ -98,12 +136,17 @@ impl Rolling {
         for (first, last) in self.die.faces(slots).distinct() {
             let mut from = Some(first);
             while let Some(start) = from.filter(|_| wanted > 0)
-                && let Some((low, high)) = first_gap((start, last), &self.reroll.members().iter(), slots, work)
+                && let Some((low, high)) =
+                    first_gap((start, last), &self.reroll.members().iter(), slots, work)
             {
                 wanted = wanted.saturating_sub(high.abs_diff(low) + 1);
                 from = high.checked_add(1);
             }
         }
-        if wanted > 0 { Err(Fault::TooFewFaces) } else { Ok(()) }
+        if wanted > 0 {
+            Err(Fault::TooFewFaces)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -22,7 +22,8 @@ impl Member {
         match *self {
             Self::Is(relation, operand) => relation.holds(value, operand.get(slots)),
             Self::Between(low, high) => {
-                Compare::Ge.holds(value, low.get(slots)) && Compare::Le.holds(value, high.get(slots))
+                Compare::Ge.holds(value, low.get(slots))
+                    && Compare::Le.holds(value, high.get(slots))
             }
         }
     }
@@ -53,24 +54,46 @@ impl Member {
             Self::Between(low, high) => [(ceil(low), floor(high)), nothing],
         }
         .map(|(low, high)| (low.max(least), high.min(most)))
-        .map(|(low, high)| if low <= high { (low as i64, high as i64) } else { EMPTY })
+        .map(|(low, high)| {
+            if low <= high {
+                (low as i64, high as i64)
+            } else {
+                EMPTY
+            }
+        })
     }
 }
 
 /// `Some(true)` if every one of `values` passes `members`, `Some(false)` if none does.
-pub(crate) fn is_foregone(members: &[Member], values: &[Interval], slots: &impl Slots) -> Option<bool> {
+pub(crate) fn is_foregone(
+    members: &[Member],
+    values: &[Interval],
+    slots: &impl Slots,
+) -> Option<bool> {
     let gap = |within: Interval| first_gap(within, &members.iter(), slots, &mut 0);
     if values.iter().all(|&within| gap(within).is_none()) {
         return Some(true);
     }
-    values.iter().all(|&within| gap(within) == Some(within)).then_some(false)
+    values
+        .iter()
+        .all(|&within| gap(within) == Some(within))
+        .then_some(false)
 }
 
 /// Rounds a bound. One beyond 64 bits, or a text, lands beyond every whole number.
 #[inline]
 fn rounded(rounding: Unary, bound: Scalar) -> i128 {
-    let beyond = || if bound.compare(Scalar::ZERO).is_lt() { i128::MIN + 1 } else { i128::MAX - 1 };
-    bound.as_int().or_else(|| rounding.apply(bound).ok()?.as_int()).map_or_else(beyond, i128::from)
+    let beyond = || {
+        if bound.compare(Scalar::ZERO).is_lt() {
+            i128::MIN + 1
+        } else {
+            i128::MAX - 1
+        }
+    };
+    bound
+        .as_int()
+        .or_else(|| rounding.apply(bound).ok()?.as_int())
+        .map_or_else(beyond, i128::from)
 }
 
 /// A test matches if any of its members does.
@@ -98,7 +121,8 @@ impl Test {
     /// Puts the members in rising order, which lets a sweep over the faces finish in a pass or two.
     pub fn sort(&mut self) {
         if self.0.len() > 1 {
-            self.0.sort_by_cached_key(|member| member.intervals(&Written)[0]);
+            self.0
+                .sort_by_cached_key(|member| member.intervals(&Written)[0]);
         }
     }
 
@@ -152,7 +176,11 @@ pub(super) fn first_gap<'a>(
     let mut from = within.0;
     while from <= within.1 {
         let (start, mut end) = (from, within.1);
-        for (low, high) in members.clone().flat_map(|member| member.intervals(slots)).filter(|&found| found != EMPTY) {
+        for (low, high) in members
+            .clone()
+            .flat_map(|member| member.intervals(slots))
+            .filter(|&found| found != EMPTY)
+        {
             *work += 1;
             if (low..=high).contains(&from) {
                 from = high.checked_add(1)?;

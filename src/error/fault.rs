@@ -38,7 +38,9 @@ impl Fault {
             Self::DivisionByZero => ErrorKind::DivisionByZero,
             Self::Overflow => ErrorKind::Overflow,
             Self::Limit(_) => ErrorKind::Limit,
-            Self::FacesRanOut | Self::FacesLeftOver | Self::FaceNotOnDie | Self::StuckGenerator => ErrorKind::Dice,
+            Self::FacesRanOut | Self::FacesLeftOver | Self::FaceNotOnDie | Self::StuckGenerator => {
+                ErrorKind::Dice
+            }
             _ => ErrorKind::Invalid,
         }
     }
@@ -54,14 +56,28 @@ impl Fault {
             Self::NoSides => "a die needs at least one side",
             Self::EndlessReroll => "every face is rerolled, so the roll would never end",
             Self::EndlessExplosion => "every face explodes, so the roll would never end",
-            Self::TooFewFaces => "there are more dice than different faces, so they cannot all be unique",
+            Self::TooFewFaces => {
+                "there are more dice than different faces, so they cannot all be unique"
+            }
             Self::EmptyClamp => "the lower bound is above the upper bound",
             Self::StuckGenerator => "the generator keeps giving words that cannot be used",
-            Self::Parameters => return write!(f, "wrong number of parameters: the program takes {number}"),
+            Self::Parameters => {
+                return write!(f, "wrong number of parameters: the program takes {number}");
+            }
             Self::FacesRanOut => return write!(f, "the supplied faces ran out after {number}"),
-            Self::FacesLeftOver => return write!(f, "supplied faces are left over: the roll used {number}"),
-            Self::FaceNotOnDie => return write!(f, "supplied face number {} is not on this die", number + 1),
-            Self::Limit(limit) => return write!(f, "more than {number} {} (the `{limit}` limit)", limit.unit()),
+            Self::FacesLeftOver => {
+                return write!(f, "supplied faces are left over: the roll used {number}");
+            }
+            Self::FaceNotOnDie => {
+                return write!(f, "supplied face number {} is not on this die", number + 1);
+            }
+            Self::Limit(limit) => {
+                return write!(
+                    f,
+                    "more than {number} {} (the `{limit}` limit)",
+                    limit.unit()
+                );
+            }
         })
     }
 

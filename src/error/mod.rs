@@ -27,11 +27,17 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end.max(self.start) }
+        Self {
+            start: self.start,
+            end: last.end.max(self.start),
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -39,7 +45,10 @@ impl Span {
     }
 
     pub fn relative_to(self, base: u32) -> Self {
-        Self { start: self.start - base, end: self.end - base }
+        Self {
+            start: self.start - base,
+            end: self.end - base,
+        }
     }
 }
 
@@ -124,9 +133,22 @@ struct Worded {
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        let worded = Worded { kind, message: message.into(), hint: hint.into() };
-        Self { cause: Cause::Worded(Arc::new(worded)), span, file: None }
+    pub(crate) fn new(
+        kind: ErrorKind,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
+        let worded = Worded {
+            kind,
+            message: message.into(),
+            hint: hint.into(),
+        };
+        Self {
+            cause: Cause::Worded(Arc::new(worded)),
+            span,
+            file: None,
+        }
     }
 
     pub(crate) fn syntax(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -139,7 +161,11 @@ impl Error {
 
     #[cold]
     pub(crate) fn counted(fault: Fault, number: u64, span: Span) -> Self {
-        Self { cause: Cause::Fault(fault, number), span, file: None }
+        Self {
+            cause: Cause::Fault(fault, number),
+            span,
+            file: None,
+        }
     }
 
     pub(crate) fn fault(fault: impl Into<Fault>, limits: &Limits, span: Span) -> Self {
@@ -155,18 +181,29 @@ impl Error {
 
     /// Moves the error into `file`, whose text starts at offset `base`.
     pub(crate) fn in_file(self, file: &Arc<File>, base: u32) -> Self {
-        Self { span: self.span.relative_to(base), file: Some(Arc::clone(file)), ..self }
+        Self {
+            span: self.span.relative_to(base),
+            file: Some(Arc::clone(file)),
+            ..self
+        }
     }
 
     /// Forgets the place, which is in a text that the user has not seen.
     pub(crate) fn unplaced(self) -> Self {
-        Self { span: Span::default(), ..self }
+        Self {
+            span: Span::default(),
+            ..self
+        }
     }
 
     pub(crate) fn with_further_hint(mut self, more: &str) -> Self {
         if let Cause::Worded(worded) = &mut self.cause {
             let hint = &mut Arc::make_mut(worded).hint;
-            *hint = if hint.is_empty() { more.to_owned() } else { format!("{hint}; {more}") };
+            *hint = if hint.is_empty() {
+                more.to_owned()
+            } else {
+                format!("{hint}; {more}")
+            };
         }
         self
     }
@@ -200,7 +237,10 @@ impl Error {
 
     /// The place in a bag, if the error is in one and not in the program.
     pub fn location(&self) -> Option<Location<'_>> {
-        self.file.as_deref().map(|file| Location { file, offset: self.span.start as usize })
+        self.file.as_deref().map(|file| Location {
+            file,
+            offset: self.span.start as usize,
+        })
     }
 }
 
@@ -270,7 +310,12 @@ impl<'a> Location<'a> {
 
     /// The column in characters, from 1.
     pub fn column(&self) -> usize {
-        1 + self.before().chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count()
+        1 + self
+            .before()
+            .chars()
+            .rev()
+            .take_while(|c| !matches!(c, '\n' | '\r'))
+            .count()
     }
 }
 

@@ -29,15 +29,27 @@ pub(super) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub fn new(units: u64, outcomes: u64, cancel: Option<&'a AtomicBool>) -> Self {
-        Self { left: Cell::new(units), outcomes, cancel }
+        Self {
+            left: Cell::new(units),
+            outcomes,
+            cancel,
+        }
     }
 
     /// Spends `each` units `times` times. It is called before the work, so that a refusal is quick.
     #[inline]
     pub fn spend(&self, times: usize, each: u64) -> Found<()> {
-        let left = self.left.get().checked_sub((times as u64).saturating_mul(each));
-        let cancelled = self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
-        self.left.set(left.filter(|_| !cancelled).ok_or(Refusal::Over(Limit::Exact))?);
+        let left = self
+            .left
+            .get()
+            .checked_sub((times as u64).saturating_mul(each));
+        let cancelled = self
+            .cancel
+            .is_some_and(|cancel| cancel.load(Ordering::Relaxed));
+        self.left.set(
+            left.filter(|_| !cancelled)
+                .ok_or(Refusal::Over(Limit::Exact))?,
+        );
         Ok(())
     }
 
@@ -50,6 +62,10 @@ impl<'a> Budget<'a> {
     /// Refuses a table with too many entries.
     #[inline]
     pub fn hold(&self, entries: u64) -> Found<()> {
-        if entries > self.outcomes { Err(Refusal::Over(Limit::Outcomes)) } else { Ok(()) }
+        if entries > self.outcomes {
+            Err(Refusal::Over(Limit::Outcomes))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -23,7 +23,11 @@ pub(super) struct Lost<W> {
 
 impl<W: Weight> Lost<W> {
     pub fn none() -> Self {
-        Self { failed: W::of(0), failure: None, cut: W::of(0) }
+        Self {
+            failed: W::of(0),
+            failure: None,
+            cut: W::of(0),
+        }
     }
 
     pub fn is_none(&self) -> bool {
@@ -65,13 +69,21 @@ pub(super) struct Dist<K, W> {
 
 impl<K, W: Weight> Dist<K, W> {
     pub fn certain(outcome: K) -> Self {
-        Self { items: smallvec![(outcome, W::of(1))], lost: Lost::none(), total: W::of(1) }
+        Self {
+            items: smallvec![(outcome, W::of(1))],
+            lost: Lost::none(),
+            total: W::of(1),
+        }
     }
 
     pub fn failing(failure: Failure) -> Self {
         Self {
             items: SmallVec::new(),
-            lost: Lost { failed: W::of(1), failure: Some(failure), cut: W::of(0) },
+            lost: Lost {
+                failed: W::of(1),
+                failure: Some(failure),
+                cut: W::of(0),
+            },
             total: W::of(1),
         }
     }
@@ -82,12 +94,19 @@ impl<K, W: Weight> Dist<K, W> {
 
     /// The distribution with these weights, on any scale.
     pub fn weighed(items: impl IntoIterator<Item = (K, W)>, lost: Lost<W>) -> Self {
-        let mut dist = Self { items: items.into_iter().collect(), lost, total: W::of(0) };
+        let mut dist = Self {
+            items: items.into_iter().collect(),
+            lost,
+            total: W::of(0),
+        };
         let mut total = dist.mass();
         total.add(&dist.lost.failed);
         total.add(&dist.lost.cut);
-        let weights =
-            dist.items.iter_mut().map(|(_, weight)| weight).chain([&mut dist.lost.failed, &mut dist.lost.cut]);
+        let weights = dist
+            .items
+            .iter_mut()
+            .map(|(_, weight)| weight)
+            .chain([&mut dist.lost.failed, &mut dist.lost.cut]);
         dist.total = W::normalize(weights, total);
         dist
     }
@@ -108,7 +127,11 @@ impl<K, W: Weight> Dist<K, W> {
     /// Renames the outcomes, which must stay different.
     pub fn rename<L>(self, mut name: impl FnMut(K) -> L) -> Dist<L, W> {
         Dist {
-            items: self.items.into_iter().map(|(outcome, weight)| (name(outcome), weight)).collect(),
+            items: self
+                .items
+                .into_iter()
+                .map(|(outcome, weight)| (name(outcome), weight))
+                .collect(),
             lost: self.lost,
             total: self.total,
         }
@@ -120,8 +143,13 @@ impl<K, W: Weight> Dist<K, W> {
             return Dist::certain(self);
         }
         let mass = self.mass();
-        let items = (!self.items.is_empty()).then(|| (Self::weighed(self.items, Lost::none()), mass));
-        Dist { items: items.into_iter().collect(), lost: self.lost, total: self.total }
+        let items =
+            (!self.items.is_empty()).then(|| (Self::weighed(self.items, Lost::none()), mass));
+        Dist {
+            items: items.into_iter().collect(),
+            lost: self.lost,
+            total: self.total,
+        }
     }
 
     /// The distribution of what follows each outcome.
@@ -154,7 +182,9 @@ impl<K, W: Weight> Dist<K, W> {
         }
         budget.spend(self.items.len(), ENTRY + self.total.words())?;
         let mut mix = Mix::new(self.lost);
-        self.items.into_iter().try_for_each(|(outcome, weight)| mix.put(budget, rule(outcome), &weight, &W::of(1)))?;
+        self.items
+            .into_iter()
+            .try_for_each(|(outcome, weight)| mix.put(budget, rule(outcome), &weight, &W::of(1)))?;
         Ok(mix.finish())
     }
 
@@ -174,7 +204,10 @@ impl<K, W: Weight> Dist<K, W> {
         )?;
         let mut mix = Mix::new(Lost::of_both(self, other));
         for (a, first) in &self.items {
-            other.items.iter().try_for_each(|(b, second)| mix.put(budget, rule(a, b), first, second))?;
+            other
+                .items
+                .iter()
+                .try_for_each(|(b, second)| mix.put(budget, rule(a, b), first, second))?;
         }
         Ok(mix.finish())
     }
@@ -185,7 +218,11 @@ impl<K: Clone, W: Weight> Dist<K, W> {
     pub fn repeated(&self, n: usize, join: impl Fn(&Self, &Self) -> Found<Self>) -> Found<Self> {
         (0..n.ilog2()).rev().try_fold(self.clone(), |power, bit| {
             let square = join(&power, &power)?;
-            if n >> bit & 1 == 1 { join(&square, self) } else { Ok(square) }
+            if n >> bit & 1 == 1 {
+                join(&square, self)
+            } else {
+                Ok(square)
+            }
         })
     }
 }
@@ -215,18 +252,37 @@ pub(super) struct Mix<K, W> {
 
 impl<K: Merge, W: Weight> Mix<K, W> {
     pub fn new(lost: Lost<W>) -> Self {
-        Self { weights: FxHashMap::default(), lost, scale: W::of(1) }
+        Self {
+            weights: FxHashMap::default(),
+            lost,
+            scale: W::of(1),
+        }
     }
 
     /// Adds `a * b` to an outcome. It is for mixes to which no distribution is added.
     #[inline]
-    pub fn put(&mut self, budget: &Budget<'_>, outcome: Result<K, Failure>, a: &W, b: &W) -> Found<()> {
+    pub fn put(
+        &mut self,
+        budget: &Budget<'_>,
+        outcome: Result<K, Failure>,
+        a: &W,
+        b: &W,
+    ) -> Found<()> {
         match outcome {
             Ok(outcome) => {
                 let (cost, before) = (outcome.cost(), self.weights.len());
-                self.weights.entry(outcome).or_insert_with(|| W::of(0)).add_product(a, b);
-                budget
-                    .spend(1, cost + if self.weights.len() > before { ENTRY * (a.words() + b.words()) } else { 0 })?;
+                self.weights
+                    .entry(outcome)
+                    .or_insert_with(|| W::of(0))
+                    .add_product(a, b);
+                budget.spend(
+                    1,
+                    cost + if self.weights.len() > before {
+                        ENTRY * (a.words() + b.words())
+                    } else {
+                        0
+                    },
+                )?;
                 budget.store(self.weights.len() as u64, cost)
             }
             Err(failure) => {
@@ -244,19 +300,36 @@ impl<K: Merge, W: Weight> Mix<K, W> {
                 self.weights.len() + 1,
                 W::product_cost(self.scale.words() + weight.words(), mine.words()) + 4 * ENTRY,
             )?;
-            let weights = self.weights.values_mut().chain([&mut self.lost.failed, &mut self.lost.cut, &mut self.scale]);
+            let weights = self.weights.values_mut().chain([
+                &mut self.lost.failed,
+                &mut self.lost.cut,
+                &mut self.scale,
+            ]);
             weights.for_each(|weight| *weight = weight.times(&mine));
         }
         let factor = weight.times(&theirs);
-        budget.spend(dist.items.len() + 1, ENTRY + W::product_cost(factor.words(), dist.total.words()))?;
+        budget.spend(
+            dist.items.len() + 1,
+            ENTRY + W::product_cost(factor.words(), dist.total.words()),
+        )?;
         self.lost.add(&dist.lost, &factor);
-        dist.items.into_iter().try_for_each(|(outcome, share)| self.put(budget, Ok(outcome), &factor, &share))
+        dist.items
+            .into_iter()
+            .try_for_each(|(outcome, share)| self.put(budget, Ok(outcome), &factor, &share))
     }
 
     /// Moves all that has been gathered into a mix of other outcomes.
     pub fn take_as<L: Merge>(&mut self, name: impl Fn(K) -> L) -> Mix<L, W> {
-        let weights = self.weights.drain().map(|(outcome, weight)| (name(outcome), weight)).collect();
-        Mix { weights, lost: self.lost.clone(), scale: self.scale.clone() }
+        let weights = self
+            .weights
+            .drain()
+            .map(|(outcome, weight)| (name(outcome), weight))
+            .collect();
+        Mix {
+            weights,
+            lost: self.lost.clone(),
+            scale: self.scale.clone(),
+        }
     }
 
     pub fn finish(self) -> Dist<K, W> {

@@ -47,12 +47,25 @@ pub(crate) struct Question<'a> {
 
 /// The odds of each target, or an error of the limit that finding them would pass.
 pub(crate) fn odds(question: &Question<'_>) -> Result<Vec<Odds>, Error> {
-    let Question { code, units, cancel, .. } = *question;
+    let Question {
+        code,
+        units,
+        cancel,
+        ..
+    } = *question;
     let budget = Budget::new(units, code.limits.get(Limit::Outcomes), cancel);
-    let found = if question.fractions { answer::<UBig>(question, &budget) } else { answer::<f64>(question, &budget) };
+    let found = if question.fractions {
+        answer::<UBig>(question, &budget)
+    } else {
+        answer::<f64>(question, &budget)
+    };
     found.map_err(|refusal| {
         Error::fault(
-            if let Refusal::Over(limit) = refusal { limit } else { Limit::Exact },
+            if let Refusal::Over(limit) = refusal {
+                limit
+            } else {
+                Limit::Exact
+            },
             &code.limits,
             code.whole_span(),
         )
@@ -62,7 +75,12 @@ pub(crate) fn odds(question: &Question<'_>) -> Result<Vec<Odds>, Error> {
 fn answer<W: Weight>(question: &Question<'_>, budget: &Budget<'_>) -> Found<Vec<Odds>> {
     let (mut tolerance, mut has_method) = (MOST_CUT / 8.0, true);
     loop {
-        let Question { code, params, targets, .. } = *question;
+        let Question {
+            code,
+            params,
+            targets,
+            ..
+        } = *question;
         let found = if has_method {
             evaluate::<W>(question, budget, tolerance)
         } else {
@@ -73,7 +91,10 @@ fn answer<W: Weight>(question: &Question<'_>, budget: &Budget<'_>) -> Found<Vec<
             found => found?,
         };
         // Loops multiply what is cut, and `until` divides it by the chance of its condition.
-        let cut = results.iter().map(|result| result.lost.cut.share(&result.total)).fold(0.0, f64::max);
+        let cut = results
+            .iter()
+            .map(|result| result.lost.cut.share(&result.total))
+            .fold(0.0, f64::max);
         if cut < MOST_CUT {
             return results
                 .into_iter()
@@ -88,33 +109,68 @@ fn answer<W: Weight>(question: &Question<'_>, budget: &Budget<'_>) -> Found<Vec<
     }
 }
 
-fn evaluate<W: Weight>(question: &Question<'_>, budget: &Budget<'_>, tolerance: f64) -> Found<Vec<Outcomes<W>>> {
+fn evaluate<W: Weight>(
+    question: &Question<'_>,
+    budget: &Budget<'_>,
+    tolerance: f64,
+) -> Found<Vec<Outcomes<W>>> {
     let code = question.code;
     budget.spend(code.ops.len(), 40)?;
     let uses = Uses::new(code);
     let mut evaluator = Evaluator::new(code, budget, &uses, tolerance);
-    evaluator.stack.0.extend(question.params.iter().map(|&param| Entry::certain(Scalar::int(param))));
-    let fallible: Vec<usize> =
-        (0..code.statements.len()).filter(|&statement| code.statements[statement].may_fail).collect();
-    question.targets.iter().map(|&target| Slice::new(&mut evaluator, target, &fallible)?.from(0)).collect()
+    evaluator.stack.0.extend(
+        question
+            .params
+            .iter()
+            .map(|&param| Entry::certain(Scalar::int(param))),
+    );
+    let fallible: Vec<usize> = (0..code.statements.len())
+        .filter(|&statement| code.statements[statement].may_fail)
+        .collect();
+    question
+        .targets
+        .iter()
+        .map(|&target| Slice::new(&mut evaluator, target, &fallible)?.from(0))
+        .collect()
 }
 
-fn into_odds<W: Weight>(code: &Code, target: usize, result: Outcomes<W>, budget: &Budget<'_>) -> Found<Odds> {
+fn into_odds<W: Weight>(
+    code: &Code,
+    target: usize,
+    result: Outcomes<W>,
+    budget: &Budget<'_>,
+) -> Found<Odds> {
     budget.spend(result.items.len(), budget::ENTRY)?;
     let Outcomes { items, lost, total } = result;
-    let succeeded = items
-        .iter()
-        .filter(|((value, verdict), _)| code.success(&code.statements[target], *value, *verdict) == Some(true));
+    let succeeded = items.iter().filter(|((value, verdict), _)| {
+        code.success(&code.statements[target], *value, *verdict) == Some(true)
+    });
     let success = sum(succeeded.map(|(_, weight)| weight)).share(&total);
-    let mut items: Vec<(Scalar, W)> =
-        items.into_iter().map(|((value, _), weight)| (canonical(value, code.texts.len()), weight)).collect();
+    let mut items: Vec<(Scalar, W)> = items
+        .into_iter()
+        .map(|((value, _), weight)| (canonical(value, code.texts.len()), weight))
+        .collect();
     items.sort_by(|a, b| a.0.compare(b.0));
-    items.dedup_by(|next, kept| next.0.compare(kept.0).is_eq().then(|| kept.1.add(&next.1)).is_some());
-    let mut numbers = items.iter().map(|(value, _)| *value).filter(|value| !value.is_text());
-    let ends = numbers.next().map(|low| (low, numbers.next_back().unwrap_or(low)));
+    items.dedup_by(|next, kept| {
+        next.0
+            .compare(kept.0)
+            .is_eq()
+            .then(|| kept.1.add(&next.1))
+            .is_some()
+    });
+    let mut numbers = items
+        .iter()
+        .map(|(value, _)| *value)
+        .filter(|value| !value.is_text());
+    let ends = numbers
+        .next()
+        .map(|low| (low, numbers.next_back().unwrap_or(low)));
     items.retain(|(_, weight)| !weight.is_zero());
     Ok(Odds {
-        outcomes: items.iter().map(|(value, weight)| (*value, weight.share(&total))).collect(),
+        outcomes: items
+            .iter()
+            .map(|(value, weight)| (*value, weight.share(&total)))
+            .collect(),
         ends,
         success,
         errors: lost.failed.share(&total),

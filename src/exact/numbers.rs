@@ -23,7 +23,10 @@ impl<W: Weight> Dense<W> {
             .into_iter()
             .enumerate()
             .filter(|(place, weight)| !weight.is_zero() || *place == 0 || *place == last);
-        Dist::weighed(possible.map(|(place, weight)| (Scalar::int(self.low + place as i64), weight)), lost)
+        Dist::weighed(
+            possible.map(|(place, weight)| (Scalar::int(self.low + place as i64), weight)),
+            lost,
+        )
     }
 }
 
@@ -31,17 +34,25 @@ impl<W: Weight> Values<W> {
     /// The lowest and highest outcome, if all are whole numbers.
     pub fn ends(&self) -> Option<(i64, i64)> {
         let first = self.items.first()?.0.as_int()?;
-        self.items.iter().try_fold((first, first), |(low, high), (value, _)| {
-            value.as_int().map(|value| (low.min(value), high.max(value)))
-        })
+        self.items
+            .iter()
+            .try_fold((first, first), |(low, high), (value, _)| {
+                value
+                    .as_int()
+                    .map(|value| (low.min(value), high.max(value)))
+            })
     }
 
     /// The outcomes as a polynomial, if they are whole numbers close enough together.
     fn dense(&self) -> Option<Dense<W>> {
         // Underflow leaves the far tails of a large sum empty, and those cost nothing.
-        let (low, high) = self.ends().filter(|(low, high)| high.abs_diff(*low) < 64 * self.items.len() as u64)?;
+        let (low, high) = self
+            .ends()
+            .filter(|(low, high)| high.abs_diff(*low) < 64 * self.items.len() as u64)?;
         let mut weights = vec![W::of(0); high.abs_diff(low) as usize + 1];
-        self.items.iter().for_each(|(value, weight)| weights[value.words().0.abs_diff(low) as usize] = weight.clone());
+        self.items.iter().for_each(|(value, weight)| {
+            weights[value.words().0.abs_diff(low) as usize] = weight.clone()
+        });
         Some(Dense { low, weights })
     }
 
@@ -60,7 +71,10 @@ impl<W: Weight> Values<W> {
             }
             && let Some((left, mut other)) = self.dense().zip(right.dense())
         {
-            let (len, words) = (left.weights.len() + other.weights.len() - 1, self.total.words() + right.total.words());
+            let (len, words) = (
+                left.weights.len() + other.weights.len() - 1,
+                self.total.words() + right.total.words(),
+            );
             budget.hold(len as u64)?;
             budget.spend(len, 30 + ENTRY * (words - 2))?;
             budget.spend(
@@ -70,36 +84,67 @@ impl<W: Weight> Values<W> {
             if op == Binary::Sub {
                 other.weights.reverse();
             }
-            return Ok(Dense { low, weights: W::convolve(&left.weights, &other.weights) }
-                .into_values(Lost::of_both(self, right)));
+            return Ok(Dense {
+                low,
+                weights: W::convolve(&left.weights, &other.weights),
+            }
+            .into_values(Lost::of_both(self, right)));
         }
-        self.pair(right, budget, |&left, &right| op.apply(left, right).map_err(|fault| (fault, pc)))
+        self.pair(right, budget, |&left, &right| {
+            op.apply(left, right).map_err(|fault| (fault, pc))
+        })
     }
 
     /// The sum of `n` independent copies.
     pub fn sum_of(&self, n: usize, budget: &Budget<'_>, pc: usize) -> Found<Self> {
         let times = |end: i64| end.checked_mul(n as i64);
-        let dense = (n > 1 && self.items.len() > 1).then(|| self.dense()).flatten();
-        match (n, self.ends().and_then(|(low, high)| times(low).zip(times(high))).zip(dense)) {
+        let dense = (n > 1 && self.items.len() > 1)
+            .then(|| self.dense())
+            .flatten();
+        match (
+            n,
+            self.ends()
+                .and_then(|(low, high)| times(low).zip(times(high)))
+                .zip(dense),
+        ) {
             (0, _) => Ok(Self::certain(Scalar::ZERO)),
             (1, _) => Ok(self.clone()),
             (_, Some(((low, high), dense))) => {
                 budget.hold(high.abs_diff(low).saturating_add(1))?;
-                let (mean, square) =
-                    dense.weights.iter().zip(0..).fold((0.0, 0.0), |(mean, square), (weight, place)| {
+                let (mean, square) = dense.weights.iter().zip(0..).fold(
+                    (0.0, 0.0),
+                    |(mean, square), (weight, place)| {
                         let (share, place) = (weight.share(&self.total), f64::from(place));
                         (mean + share * place, square + share * place.powi(2))
-                    });
+                    },
+                );
                 let deviation = (square - mean.powi(2)).max(0.0).sqrt();
-                budget.spend(1, W::power_cost(dense.weights.len() as u64, deviation, self.total.words(), n as u64))?;
-                let whole =
-                    Dist { items: [((), self.mass())].into(), lost: self.lost.clone(), total: self.total.clone() };
+                budget.spend(
+                    1,
+                    W::power_cost(
+                        dense.weights.len() as u64,
+                        deviation,
+                        self.total.words(),
+                        n as u64,
+                    ),
+                )?;
+                let whole = Dist {
+                    items: [((), self.mass())].into(),
+                    lost: self.lost.clone(),
+                    total: self.total.clone(),
+                };
                 let lost = if self.lost.is_none() {
                     Lost::none()
                 } else {
-                    whole.repeated(n, |a, b| a.pair(b, budget, |_, _| Ok(())))?.lost
+                    whole
+                        .repeated(n, |a, b| a.pair(b, budget, |_, _| Ok(())))?
+                        .lost
                 };
-                Ok(Dense { low, weights: W::power(&dense.weights, n) }.into_values(lost))
+                Ok(Dense {
+                    low,
+                    weights: W::power(&dense.weights, n),
+                }
+                .into_values(lost))
             }
             _ => self.repeated(n, |a, b| a.binary(Binary::Add, b, budget, pc)),
         }
@@ -108,7 +153,9 @@ impl<W: Weight> Values<W> {
     /// 1 or 0. Each left value is placed among the sorted right ones, so the time is not that of every pair.
     pub fn compare(&self, relation: Compare, mut right: Self, budget: &Budget<'_>) -> Found<Self> {
         if self.items.len().min(right.items.len()) < 4 {
-            return self.pair(&right, budget, |&left, &right| Ok(relation.holds(left, right).into()));
+            return self.pair(&right, budget, |&left, &right| {
+                Ok(relation.holds(left, right).into())
+            });
         }
         budget.spend(
             self.items.len() + right.items.len(),
@@ -119,22 +166,34 @@ impl<W: Weight> Values<W> {
         let (below, above) = (running_sums(weights()), running_sums(weights().rev()));
         let mut sides = [None, None];
         for (value, weight) in &self.items {
-            let (start, len) =
-                (right.items.partition_point(|(other, _)| other.compare(*value).is_lt()), right.items.len());
-            let end = right.items.partition_point(|(other, _)| other.compare(*value).is_le());
+            let (start, len) = (
+                right
+                    .items
+                    .partition_point(|(other, _)| other.compare(*value).is_lt()),
+                right.items.len(),
+            );
+            let end = right
+                .items
+                .partition_point(|(other, _)| other.compare(*value).is_le());
             let parts = [
                 (start, &below[start]),
                 (end - start, &sum(weights().take(end).skip(start))),
                 (len - end, &above[len - end]),
             ];
-            for ((_, mass), side) in parts.into_iter().zip([1, 0, -1]).filter(|((count, _), _)| *count > 0) {
+            for ((_, mass), side) in parts
+                .into_iter()
+                .zip([1, 0, -1])
+                .filter(|((count, _), _)| *count > 0)
+            {
                 sides[usize::from(relation.accepts(side.cmp(&0)))]
                     .get_or_insert_with(|| W::of(0))
                     .add_product(weight, mass);
             }
         }
-        let outcomes =
-            [Scalar::ZERO, Scalar::ONE].into_iter().zip(sides).filter_map(|(truth, weight)| Some((truth, weight?)));
+        let outcomes = [Scalar::ZERO, Scalar::ONE]
+            .into_iter()
+            .zip(sides)
+            .filter_map(|(truth, weight)| Some((truth, weight?)));
         Ok(Dist::weighed(outcomes, Lost::of_both(self, &right)))
     }
 }

@@ -41,7 +41,10 @@ impl<W: Weight> Brood<W> {
             kind = values;
             smallvec![1]
         });
-        Self { kinds: vec![kind], counts }
+        Self {
+            kinds: vec![kind],
+            counts,
+        }
     }
 
     /// The one kind, if each first die is still exactly one die.
@@ -53,17 +56,29 @@ impl<W: Weight> Brood<W> {
     }
 
     /// What a first die becomes when every die that it has turned into takes a `step`.
-    pub fn after(&self, budget: &Budget<'_>, step: impl Fn(&Values<W>) -> Found<Self>) -> Found<Self> {
-        let broods = self
-            .kinds
-            .iter()
-            .map(|kind| if kind.items.is_empty() { Ok(Self::single(Dist::certain(Scalar::ZERO))) } else { step(kind) });
+    pub fn after(
+        &self,
+        budget: &Budget<'_>,
+        step: impl Fn(&Values<W>) -> Found<Self>,
+    ) -> Found<Self> {
+        let broods = self.kinds.iter().map(|kind| {
+            if kind.items.is_empty() {
+                Ok(Self::single(Dist::certain(Scalar::ZERO)))
+            } else {
+                step(kind)
+            }
+        });
         let broods: Vec<Self> = broods.collect::<Found<_>>()?;
-        let counts = self
-            .counts
-            .clone()
-            .then(budget, |counts| total_counts(broods.iter().zip(counts.into_iter().map(|n| n as usize)), budget))?;
-        Ok(Self { kinds: broods.into_iter().flat_map(|brood| brood.kinds).collect(), counts })
+        let counts = self.counts.clone().then(budget, |counts| {
+            total_counts(
+                broods.iter().zip(counts.into_iter().map(|n| n as usize)),
+                budget,
+            )
+        })?;
+        Ok(Self {
+            kinds: broods.into_iter().flat_map(|brood| brood.kinds).collect(),
+            counts,
+        })
     }
 }
 
@@ -76,13 +91,20 @@ pub(super) fn total_counts<'a, W: Weight + 'a>(
     for (brood, n) in broods {
         let own = match n {
             0 => Dist::certain(smallvec![0; brood.kinds.len()]),
-            _ => brood.counts.repeated(n, |a, b| a.pair(b, budget, |a, b| Ok(add_counts(a, b))))?,
+            _ => brood
+                .counts
+                .repeated(n, |a, b| a.pair(b, budget, |a, b| Ok(add_counts(a, b))))?,
         };
         budget.spend(
             total.items.len() * own.items.len(),
-            total.items.first().map_or(0, |(counts, _)| 4 * counts.len() as u64),
+            total
+                .items
+                .first()
+                .map_or(0, |(counts, _)| 4 * counts.len() as u64),
         )?;
-        total = total.pair(&own, budget, |before, own| Ok(before.iter().chain(own).copied().collect()))?;
+        total = total.pair(&own, budget, |before, own| {
+            Ok(before.iter().chain(own).copied().collect())
+        })?;
     }
     Ok(total)
 }
@@ -118,7 +140,9 @@ impl<W: PartialEq> Eq for Cell<W> {}
 impl<W> Hash for Cell<W> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.value, self.verdict, &self.known).hash(state);
-        self.groups.iter().for_each(|group| (group.dice, Rc::as_ptr(&group.brood)).hash(state));
+        self.groups
+            .iter()
+            .for_each(|group| (group.dice, Rc::as_ptr(&group.brood)).hash(state));
     }
 }
 
@@ -130,21 +154,37 @@ impl<W: PartialEq> Merge for Cell<W> {
 
 impl<W> From<Scalar> for Cell<W> {
     fn from(value: Scalar) -> Self {
-        Self { value, verdict: false, known: SmallVec::new(), groups: Vec::new(), ranks: Vec::new() }
+        Self {
+            value,
+            verdict: false,
+            known: SmallVec::new(),
+            groups: Vec::new(),
+            ranks: Vec::new(),
+        }
     }
 }
 
 impl<W: Weight> Cell<W> {
     pub fn pool(dice: usize, brood: Brood<W>) -> Self {
         Self {
-            groups: (dice > 0).then(|| Group { dice, brood: Rc::new(brood) }).into_iter().collect(),
+            groups: (dice > 0)
+                .then(|| Group {
+                    dice,
+                    brood: Rc::new(brood),
+                })
+                .into_iter()
+                .collect(),
             ..Scalar::ZERO.into()
         }
     }
 
     /// Takes in the dice of another cell. Neither has ranks still to be done.
     pub fn joined(&self, other: &Self, value: Scalar) -> Self {
-        let mut cell = Self { value, verdict: false, ..self.clone() };
+        let mut cell = Self {
+            value,
+            verdict: false,
+            ..self.clone()
+        };
         cell.groups.extend_from_slice(&other.groups);
         cell.known.extend_from_slice(&other.known);
         cell.sort();
@@ -158,7 +198,10 @@ impl<W: Weight> Cell<W> {
     /// Makes the known dice groups of their own, for a method that takes only groups.
     pub fn with_known_as_groups(mut self) -> Self {
         let known = std::mem::take(&mut self.known);
-        let group = |(value, dice)| Group { dice, brood: Rc::new(Brood::single(Dist::certain(value))) };
+        let group = |(value, dice)| Group {
+            dice,
+            brood: Rc::new(Brood::single(Dist::certain(value))),
+        };
         self.groups.extend(crate::dice::runs(&known).map(group));
         self
     }
@@ -179,10 +222,14 @@ impl<W: Weight> Cell<W> {
         change: impl Fn(Scalar) -> Result<Scalar, Failure>,
     ) -> Found<Dist<Self, W>> {
         for group in &mut self.groups {
-            group.brood =
-                Rc::new(group.brood.after(budget, |kind| Ok(Brood::single(kind.clone().map(budget, &change)?)))?);
+            group.brood = Rc::new(group.brood.after(budget, |kind| {
+                Ok(Brood::single(kind.clone().map(budget, &change)?))
+            })?);
         }
-        let changed = self.known.iter_mut().try_for_each(|die| change(*die).map(|value| *die = value));
+        let changed = self
+            .known
+            .iter_mut()
+            .try_for_each(|die| change(*die).map(|value| *die = value));
         self.sort();
         Ok(Dist::of(changed.map(|()| self)))
     }
@@ -193,7 +240,10 @@ impl<W: Weight> Cell<W> {
         for group in &mut self.groups {
             let step = |kind: &Values<W>| {
                 let ([_, kept], sides) = split(kind, budget, &passes)?;
-                Ok(Brood { kinds: vec![kept], counts: sides.rename(|passed| smallvec![u32::from(passed)]) })
+                Ok(Brood {
+                    kinds: vec![kept],
+                    counts: sides.rename(|passed| smallvec![u32::from(passed)]),
+                })
             };
             group.brood = Rc::new(group.brood.after(budget, step)?);
         }
@@ -210,17 +260,36 @@ pub(super) fn split<W: Weight>(
     passes: impl Fn(Scalar) -> bool,
 ) -> Found<Split<W>> {
     budget.spend(values.items.len(), ENTRY + values.total.words())?;
-    let (passing, failing): (Vec<_>, Vec<_>) = values.items.iter().cloned().partition(|(value, _)| passes(*value));
+    let (passing, failing): (Vec<_>, Vec<_>) = values
+        .items
+        .iter()
+        .cloned()
+        .partition(|(value, _)| passes(*value));
     let side = |passed: bool, items: &[(Scalar, W)]| {
         (!items.is_empty()).then(|| (passed, super::dist::sum(items.iter().map(|item| &item.1))))
     };
-    let sides = Dist::weighed(side(false, &failing).into_iter().chain(side(true, &passing)), Lost::none());
-    Ok(([failing, passing].map(|items| Dist::weighed(items, Lost::none())), sides))
+    let sides = Dist::weighed(
+        side(false, &failing)
+            .into_iter()
+            .chain(side(true, &passing)),
+        Lost::none(),
+    );
+    Ok((
+        [failing, passing].map(|items| Dist::weighed(items, Lost::none())),
+        sides,
+    ))
 }
 
 pub(super) fn face_values<W: Weight>(faces: Faces<'_>, budget: &Budget<'_>) -> Found<Values<W>> {
     budget.hold(faces.sides())?;
     budget.spend(faces.sides() as usize, 40)?;
-    let values = Dist::weighed((0..faces.sides()).map(|index| (faces.face(index), W::of(1))), Lost::none());
-    if matches!(faces, Faces::Range { .. }) { Ok(values) } else { values.map(budget, Ok) }
+    let values = Dist::weighed(
+        (0..faces.sides()).map(|index| (faces.face(index), W::of(1))),
+        Lost::none(),
+    );
+    if matches!(faces, Faces::Range { .. }) {
+        Ok(values)
+    } else {
+        values.map(budget, Ok)
+    }
 }

@@ -32,11 +32,18 @@ pub(super) fn rolled<W: Weight>(cell: Cell<W>, budget: &Budget<'_>) -> Found<Dis
     }
     let value = cell.value;
     let pools = walk(cell, budget, Dice::new(), |dice, face, count| {
-        Ok(dice.iter().copied().chain(std::iter::repeat_n(face, count)).collect())
+        Ok(dice
+            .iter()
+            .copied()
+            .chain(std::iter::repeat_n(face, count))
+            .collect())
     })?;
     budget.spend(pools.items.len(), 4 * DIE)?;
     Ok(pools.rename(|known| {
-        let mut cell = Cell { known, ..value.into() };
+        let mut cell = Cell {
+            known,
+            ..value.into()
+        };
         cell.sort();
         cell
     }))
@@ -55,27 +62,51 @@ impl<S: Slots> Reduction<'_, S> {
     pub fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, Failure> {
         let value = self.reducer.apply(&cell.known, self.slots, self.texts);
         value
-            .and_then(|value| if cell.value == Scalar::ZERO { Ok(value) } else { Binary::Add.apply(cell.value, value) })
+            .and_then(|value| {
+                if cell.value == Scalar::ZERO {
+                    Ok(value)
+                } else {
+                    Binary::Add.apply(cell.value, value)
+                }
+            })
             .map_err(|fault| (fault, self.pc))
     }
 
     pub fn of<W: Weight>(&self, mut cell: Cell<W>) -> Found<Values<W>> {
-        self.budget.spend(cell.known.len(), 10 * self.reducer.cost())?;
+        self.budget
+            .spend(cell.known.len(), 10 * self.reducer.cost())?;
         if cell.groups.is_empty() {
             return Ok(Dist::of(self.of_known(&cell)));
         }
         let rest = std::mem::replace(&mut cell.value, Scalar::ZERO);
-        let faces: usize = cell.groups.iter().flat_map(|group| &group.brood.kinds).map(|kind| kind.items.len()).sum();
+        let faces: usize = cell
+            .groups
+            .iter()
+            .flat_map(|group| &group.brood.kinds)
+            .map(|kind| kind.items.len())
+            .sum();
         self.budget.spend(faces, 10 * self.reducer.cost())?;
-        let dice =
-            cell.groups.iter().flat_map(|group| &group.brood.kinds).flat_map(|kind| &kind.items).map(|(die, _)| die);
-        let only_rises = dice.chain(&cell.known).all(|die| die.as_int().is_some_and(|die| die >= 0));
+        let dice = cell
+            .groups
+            .iter()
+            .flat_map(|group| &group.brood.kinds)
+            .flat_map(|kind| &kind.items)
+            .map(|(die, _)| die);
+        let only_rises = dice
+            .chain(&cell.known)
+            .all(|die| die.as_int().is_some_and(|die| die >= 0));
         let values = match self.reducer {
             Reducer::Sum => self.added(cell, |die| die)?,
-            Reducer::Ranked(rank, n) => self.added(cell.keep(*rank, n.whole(self.slots)), |die| die)?,
-            Reducer::Count(scoring) => self.added(cell, |die| Scalar::int(scoring.score(die, self.slots)))?,
+            Reducer::Ranked(rank, n) => {
+                self.added(cell.keep(*rank, n.whole(self.slots)), |die| die)?
+            }
+            Reducer::Count(scoring) => {
+                self.added(cell, |die| Scalar::int(scoring.score(die, self.slots)))?
+            }
             Reducer::Size => self.added(cell, |_| Scalar::ONE)?,
-            Reducer::Join => rolled(cell, self.budget)?.map(self.budget, |cell| self.of_known(&cell))?,
+            Reducer::Join => {
+                rolled(cell, self.budget)?.map(self.budget, |cell| self.of_known(&cell))?
+            }
             _ => self.folded(cell)?,
         };
         // A partial sum can overflow where the whole would not, and only the vm adds the dice in its own order.
@@ -97,17 +128,29 @@ impl<S: Slots> Reduction<'_, S> {
     }
 
     /// The sum of a score for each kept die.
-    fn added<W: Weight>(&self, cell: Cell<W>, score: impl Fn(Scalar) -> Scalar + Copy) -> Found<Values<W>> {
+    fn added<W: Weight>(
+        &self,
+        cell: Cell<W>,
+        score: impl Fn(Scalar) -> Scalar + Copy,
+    ) -> Found<Values<W>> {
         let (budget, pc) = (self.budget, self.pc);
         if !cell.ranks.is_empty() {
             return sum_of_end(&cell, budget, score).unwrap_or_else(|| {
-                walk(cell, budget, Scalar::ZERO, |&sum, face, count| self.plus_times(sum, score(face), count))
+                walk(cell, budget, Scalar::ZERO, |&sum, face, count| {
+                    self.plus_times(sum, score(face), count)
+                })
             });
         }
         let add = |sum: Option<Values<W>>, part: Values<W>| {
-            sum.map_or_else(|| Ok(part.clone()), |sum| sum.binary(Binary::Add, &part, budget, pc)).map(Some)
+            sum.map_or_else(
+                || Ok(part.clone()),
+                |sum| sum.binary(Binary::Add, &part, budget, pc),
+            )
+            .map(Some)
         };
-        let known = cell.known.iter().try_fold(Scalar::ZERO, |sum, &die| self.plus_times(sum, score(die), 1));
+        let known = cell.known.iter().try_fold(Scalar::ZERO, |sum, &die| {
+            self.plus_times(sum, score(die), 1)
+        });
         let mut total = (!cell.known.is_empty()).then(|| Dist::of(known));
         for group in &cell.groups {
             let scored = |kind: &Values<W>| {
@@ -117,11 +160,13 @@ impl<S: Slots> Reduction<'_, S> {
                     kind.clone().map(budget, |die| Ok(score(die)))
                 }
             };
-            let kinds: Vec<Values<W>> = group.brood.kinds.iter().map(scored).collect::<Found<_>>()?;
+            let kinds: Vec<Values<W>> =
+                group.brood.kinds.iter().map(scored).collect::<Found<_>>()?;
             let one = group.brood.counts.clone().then(budget, |counts| {
                 let mut parts = kinds.iter().zip(counts).filter(|(_, count)| *count > 0);
-                let sum =
-                    parts.try_fold(None, |sum, (kind, count)| add(sum, kind.sum_of(count as usize, budget, pc)?))?;
+                let sum = parts.try_fold(None, |sum, (kind, count)| {
+                    add(sum, kind.sum_of(count as usize, budget, pc)?)
+                })?;
                 Ok(sum.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
             })?;
             total = add(total, one.sum_of(group.dice, budget, pc)?)?;
@@ -131,35 +176,52 @@ impl<S: Slots> Reduction<'_, S> {
 
     /// The reducers that need only a little memory of the faces walked so far.
     fn folded<W: Weight>(&self, cell: Cell<W>) -> Found<Values<W>> {
-        let is_next =
-            |a: Scalar, b: Scalar| Binary::Add.apply(a, Scalar::ONE).is_ok_and(|next| next.compare(b).is_eq());
+        let is_next = |a: Scalar, b: Scalar| {
+            Binary::Add
+                .apply(a, Scalar::ONE)
+                .is_ok_and(|next| next.compare(b).is_eq())
+        };
         let fold = |&(best, last, run): &Memory, face: Scalar, dice: usize| {
             let count = dice as u32;
             Ok(match self.reducer {
-                Reducer::Mean { .. } => {
-                    (best + count, Some(self.plus_times(last.unwrap_or(Scalar::ZERO), face, dice)?), 0)
-                }
-                Reducer::Sets(n, test) => {
-                    (best + u32::from(dice as i64 >= n.whole(self.slots) && test.matches(face, self.slots)), None, 0)
-                }
+                Reducer::Mean { .. } => (
+                    best + count,
+                    Some(self.plus_times(last.unwrap_or(Scalar::ZERO), face, dice)?),
+                    0,
+                ),
+                Reducer::Sets(n, test) => (
+                    best + u32::from(
+                        dice as i64 >= n.whole(self.slots) && test.matches(face, self.slots),
+                    ),
+                    None,
+                    0,
+                ),
                 Reducer::LargestSet => (best.max(count), None, 0),
                 Reducer::Mode
-                    if count > best || count == best && last.is_some_and(|last| face.compare(last).is_gt()) =>
+                    if count > best
+                        || count == best && last.is_some_and(|last| face.compare(last).is_gt()) =>
                 {
                     (count, Some(face), 0)
                 }
                 Reducer::Mode => (best, last, 0),
                 Reducer::Straight => {
-                    let run =
-                        if last.is_some_and(|last| is_next(last, face) || is_next(face, last)) { run + 1 } else { 1 };
+                    let run = if last.is_some_and(|last| is_next(last, face) || is_next(face, last))
+                    {
+                        run + 1
+                    } else {
+                        1
+                    };
                     (best.max(run), Some(face), run)
                 }
                 _ => (best + 1, None, 0),
             })
         };
-        walk(cell, self.budget, (0, None, 0), fold)?.map(self.budget, |(best, last, _)| match self.reducer {
+        walk(cell, self.budget, (0, None, 0), fold)?.map(self.budget, |(best, last, _)| match self
+            .reducer
+        {
             Reducer::Mean { floor } => {
-                crate::dice::mean(last.unwrap_or(Scalar::ZERO), best as usize, *floor).map_err(|fault| (fault, self.pc))
+                crate::dice::mean(last.unwrap_or(Scalar::ZERO), best as usize, *floor)
+                    .map_err(|fault| (fault, self.pc))
             }
             Reducer::Mode => Ok(last.unwrap_or(Scalar::ZERO)),
             _ => Ok(Scalar::int(best.into())),

@@ -19,7 +19,11 @@ pub(super) enum Use {
 
 impl Use {
     pub fn and(self, other: Self) -> Self {
-        if self == Self::Never || other == Self::Never { self.max(other) } else { Self::Often }
+        if self == Self::Never || other == Self::Never {
+            self.max(other)
+        } else {
+            Self::Often
+        }
     }
 }
 
@@ -40,24 +44,33 @@ pub(super) struct Uses {
 
 impl Uses {
     pub fn new(code: &Code) -> Self {
-        let mut uses = Self { lets: FxHashMap::default(), reads: vec![Vec::new(); code.statements.len()] };
+        let mut uses = Self {
+            lets: FxHashMap::default(),
+            reads: vec![Vec::new(); code.statements.len()],
+        };
         // The `Let` that made each local slot, and how many loops were open then.
         let mut locals = FxHashMap::<usize, (usize, usize)>::default();
         let (mut height, mut loops, mut statement) = (code.params.len(), 0, 0);
         for (pc, &op) in code.ops.iter().enumerate() {
             code.visit_slots(pc, |slot| {
                 let used = |outer: usize| {
-                    if matches!(op, Op::Load(..) | Op::Raise(_)) && loops == outer { Use::Once } else { Use::Often }
+                    if matches!(op, Op::Load(..) | Op::Raise(_)) && loops == outer {
+                        Use::Once
+                    } else {
+                        Use::Often
+                    }
                 };
                 match (slot as usize).checked_sub(code.params.len()) {
-                    Some(earlier) if earlier < statement => {
-                        uses.reads[statement].push(Read { statement: earlier, pc, used: used(0) })
-                    }
+                    Some(earlier) if earlier < statement => uses.reads[statement].push(Read {
+                        statement: earlier,
+                        pc,
+                        used: used(0),
+                    }),
                     Some(_) => {
                         let (made, outer) = locals[&(slot as usize)];
-                        uses.lets
-                            .entry(made)
-                            .and_modify(|so_far| *so_far = so_far.map(|so_far| so_far.and(used(outer))));
+                        uses.lets.entry(made).and_modify(|so_far| {
+                            *so_far = so_far.map(|so_far| so_far.and(used(outer)))
+                        });
                     }
                     None => {}
                 }
@@ -129,7 +142,10 @@ impl<'a> Need<'a> {
         }
         match (wants_counts, wants_value) {
             (false, _) => Self::Value,
-            (true, false) if scorings.len() <= 16 => Self::Counts(Classes { scorings, seen: RefCell::default() }),
+            (true, false) if scorings.len() <= 16 => Self::Counts(Classes {
+                scorings,
+                seen: RefCell::default(),
+            }),
             (true, _) => Self::Dice,
         }
     }
@@ -146,7 +162,12 @@ impl Classes<'_> {
         *self
             .seen
             .borrow_mut()
-            .entry(self.scorings.iter().map(|scoring| scoring.score(face, &Written)).collect())
+            .entry(
+                self.scorings
+                    .iter()
+                    .map(|scoring| scoring.score(face, &Written))
+                    .collect(),
+            )
             .or_insert(face)
     }
 }

@@ -33,8 +33,18 @@ struct Kind<W> {
 impl<W: Weight> Kind<W> {
     fn new(values: &Values<W>, falling: bool) -> Self {
         let mut faces = values.items.to_vec();
-        faces.sort_unstable_by(|a, b| if falling { b.0.compare(a.0) } else { a.0.compare(b.0) });
-        Self { tails: running_sums(faces.iter().rev().map(|(_, weight)| weight)), faces, done: 0 }
+        faces.sort_unstable_by(|a, b| {
+            if falling {
+                b.0.compare(a.0)
+            } else {
+                a.0.compare(b.0)
+            }
+        });
+        Self {
+            tails: running_sums(faces.iter().rev().map(|(_, weight)| weight)),
+            faces,
+            done: 0,
+        }
     }
 
     fn left(&self) -> &W {
@@ -64,32 +74,65 @@ pub(super) fn walk<A: Merge + Clone, W: Weight>(
     fold: impl Fn(&A, Scalar, usize) -> Result<A, Failure>,
 ) -> Found<Dist<A, W>> {
     let cell = cell.with_known_as_groups();
-    let counts = total_counts(cell.groups.iter().map(|group| (&*group.brood, group.dice)), budget)?;
+    let counts = total_counts(
+        cell.groups.iter().map(|group| (&*group.brood, group.dice)),
+        budget,
+    )?;
     let size = |counts: &Counts| counts.iter().map(|&count| count as usize).sum::<usize>();
-    let largest = counts.items.iter().map(|(counts, _)| size(counts)).max().unwrap_or(0);
+    let largest = counts
+        .items
+        .iter()
+        .map(|(counts, _)| size(counts))
+        .max()
+        .unwrap_or(0);
     // The walk ends with the last kept die, so it starts from the end that is nearer to them.
     let falling = window(&cell.ranks, largest).start >= largest - window(&cell.ranks, largest).end;
-    let mut kinds: Vec<Kind<W>> =
-        cell.groups.iter().flat_map(|group| &group.brood.kinds).map(|kind| Kind::new(kind, falling)).collect();
+    let mut kinds: Vec<Kind<W>> = cell
+        .groups
+        .iter()
+        .flat_map(|group| &group.brood.kinds)
+        .map(|kind| Kind::new(kind, falling))
+        .collect();
 
     // Every state is weighed as if it had the most dice of each kind, so that all share one total.
-    let most: Vec<u32> =
-        (0..kinds.len()).map(|kind| counts.items.iter().map(|(counts, _)| counts[kind]).max().unwrap_or(0)).collect();
+    let most: Vec<u32> = (0..kinds.len())
+        .map(|kind| {
+            counts
+                .items
+                .iter()
+                .map(|(counts, _)| counts[kind])
+                .max()
+                .unwrap_or(0)
+        })
+        .collect();
     let words = counts.total.words()
-        + kinds.iter().zip(&most).map(|(kind, &most)| (kind.left().words() - 1) * u64::from(most)).sum::<u64>();
+        + kinds
+            .iter()
+            .zip(&most)
+            .map(|(kind, &most)| (kind.left().words() - 1) * u64::from(most))
+            .sum::<u64>();
     let cost = W::product_cost(words + largest as u64 / 16, 2);
     budget.spend(counts.items.len() * kinds.len() + largest, cost)?;
     let ways = |kinds: &[Kind<W>], dice: &mut dyn Iterator<Item = u32>| {
         kinds
             .iter()
             .zip(dice)
-            .fold(W::of(1), |product, (kind, dice)| product.times(&W::ways(kind.left(), dice as usize)))
+            .fold(W::of(1), |product, (kind, dice)| {
+                product.times(&W::ways(kind.left(), dice as usize))
+            })
     };
     let mut out = Mix::new(Lost::none());
-    out.lost.add(&counts.lost, &ways(&kinds, &mut most.iter().copied()));
+    out.lost
+        .add(&counts.lost, &ways(&kinds, &mut most.iter().copied()));
     let mut states = States::default();
     for (left, weight) in counts.items {
-        let (dice, padding) = (size(&left), ways(&kinds, &mut most.iter().zip(&left).map(|(most, own)| most - own)));
+        let (dice, padding) = (
+            size(&left),
+            ways(
+                &kinds,
+                &mut most.iter().zip(&left).map(|(most, own)| most - own),
+            ),
+        );
         let kept = window(&cell.ranks, dice);
         let state = State {
             left,
@@ -97,7 +140,10 @@ pub(super) fn walk<A: Merge + Clone, W: Weight>(
             take: kept.len() as u32,
             here: 0,
         };
-        states.insert(state, FxHashMap::from_iter([(start.clone(), weight.times(&padding))]));
+        states.insert(
+            state,
+            FxHashMap::from_iter([(start.clone(), weight.times(&padding))]),
+        );
     }
 
     let mut face = Scalar::ZERO;
@@ -105,29 +151,56 @@ pub(super) fn walk<A: Merge + Clone, W: Weight>(
         let mut going = States::default();
         for (state, folds) in states {
             let finished = (state.take == 0).then(|| ways(&kinds, &mut state.left.iter().copied()));
-            let next = finished.is_none().then(|| going.entry(State { here: 0, ..state.clone() }).or_default());
+            let next = finished.is_none().then(|| {
+                going
+                    .entry(State {
+                        here: 0,
+                        ..state.clone()
+                    })
+                    .or_default()
+            });
             let mut next = next.ok_or(finished.unwrap_or_else(|| W::of(1)));
             for (folded, weight) in folds {
-                let folded = if state.here == 0 { Ok(folded) } else { fold(&folded, face, state.here as usize) };
+                let folded = if state.here == 0 {
+                    Ok(folded)
+                } else {
+                    fold(&folded, face, state.here as usize)
+                };
                 budget.spend(1, ENTRY + folded.as_ref().map_or(0, Merge::cost))?;
                 match (folded, &mut next) {
                     (Ok(folded), Ok(next)) => add(next.entry(folded), weight),
-                    (Err(failure), Ok(_)) => {
-                        out.lost.fail(failure, &weight.times(&ways(&kinds, &mut state.left.iter().copied())))
-                    }
+                    (Err(failure), Ok(_)) => out.lost.fail(
+                        failure,
+                        &weight.times(&ways(&kinds, &mut state.left.iter().copied())),
+                    ),
                     (folded, Err(rest)) => out.put(budget, folded, &weight, rest)?,
                 }
             }
         }
         states = going;
-        let faces = kinds.iter().filter_map(|kind| kind.faces.get(kind.done)).map(|(face, _)| *face);
-        let next = faces.min_by(|a, b| if falling { b.compare(*a) } else { a.compare(*b) });
-        let Some(next) = next.filter(|_| !states.is_empty()) else { return Ok(out.finish()) };
+        let faces = kinds
+            .iter()
+            .filter_map(|kind| kind.faces.get(kind.done))
+            .map(|(face, _)| *face);
+        let next = faces.min_by(|a, b| {
+            if falling {
+                b.compare(*a)
+            } else {
+                a.compare(*b)
+            }
+        });
+        let Some(next) = next.filter(|_| !states.is_empty()) else {
+            return Ok(out.finish());
+        };
         face = next;
         budget.spend(kinds.len(), 20)?;
         for (index, kind) in kinds.iter_mut().enumerate() {
             // A floating 2.0 and the whole number 2 are one face.
-            while kind.faces.get(kind.done).is_some_and(|(own, _)| own.compare(face).is_eq()) {
+            while kind
+                .faces
+                .get(kind.done)
+                .is_some_and(|(own, _)| own.compare(face).is_eq())
+            {
                 kind.done += 1;
                 states = deal(states, index, kind, budget, cost)?;
             }
@@ -151,11 +224,18 @@ fn deal<A: Merge + Clone, W: Weight>(
     let (mut dealt, mut entries) = (States::default(), 0);
     for (state, folds) in states {
         let dice = state.left[index] as usize;
-        let stored: u64 = folds.keys().map(|folded| ENTRY + cost + folded.cost()).sum();
-        budget
-            .spend(if is_last { 1 } else { dice + 1 }, stored + 4 * ENTRY + 2 * cost + 8 * state.left.len() as u64)?;
-        for (shown, binomial) in
-            W::binomials(dice, hit, kind.left()).into_iter().enumerate().skip(if is_last { dice } else { 0 })
+        let stored: u64 = folds
+            .keys()
+            .map(|folded| ENTRY + cost + folded.cost())
+            .sum();
+        budget.spend(
+            if is_last { 1 } else { dice + 1 },
+            stored + 4 * ENTRY + 2 * cost + 8 * state.left.len() as u64,
+        )?;
+        for (shown, binomial) in W::binomials(dice, hit, kind.left())
+            .into_iter()
+            .enumerate()
+            .skip(if is_last { dice } else { 0 })
         {
             let (factor, shown) = (binomial.times(&W::ways(hit, shown)), shown as u32);
             let kept = shown.saturating_sub(state.skip).min(state.take);
@@ -168,7 +248,9 @@ fn deal<A: Merge + Clone, W: Weight>(
             next.left[index] -= shown;
             let next = dealt.entry(next).or_default();
             let before = next.len();
-            folds.iter().for_each(|(folded, weight)| add(next.entry(folded.clone()), weight.times(&factor)));
+            folds.iter().for_each(|(folded, weight)| {
+                add(next.entry(folded.clone()), weight.times(&factor))
+            });
             entries += (next.len() - before) as u64;
             budget.store(entries, folds.keys().next().map_or(0, Merge::cost))?;
         }
@@ -185,22 +267,36 @@ pub(super) fn sum_of_end<W: Weight>(
     budget: &Budget<'_>,
     score: impl Fn(Scalar) -> Scalar,
 ) -> Option<Found<Values<W>>> {
-    let ([group], []) = (&cell.groups[..], &cell.known[..]) else { return None };
+    let ([group], []) = (&cell.groups[..], &cell.known[..]) else {
+        return None;
+    };
     let (n, kept) = (group.dice, window(&cell.ranks, group.dice));
     let kind = Kind::new(
-        group.brood.as_single().filter(|_| !kept.is_empty() && (kept.start == 0 || kept.end == n))?,
+        group
+            .brood
+            .as_single()
+            .filter(|_| !kept.is_empty() && (kept.start == 0 || kept.end == n))?,
         kept.end == n,
     );
-    let scores: Vec<i64> = kind.faces.iter().map(|(face, _)| score(*face).as_int()).collect::<Option<_>>()?;
+    let scores: Vec<i64> = kind
+        .faces
+        .iter()
+        .map(|(face, _)| score(*face).as_int())
+        .collect::<Option<_>>()?;
     let (low, high, k) = (*scores.iter().min()?, *scores.iter().max()?, kept.len());
     let span = Some(high.abs_diff(low)).filter(|&span| span < 64 * scores.len() as u64)? as usize;
     let (low_sum, _) = low.checked_mul(k as i64).zip(high.checked_mul(k as i64))?;
     let sums = || {
         let words = (kind.left().words() - 1) * n as u64 + W::of(2).words() * (n as u64 / 16 + 1);
         budget.hold((span * k) as u64 + 1)?;
-        budget.spend(scores.len().saturating_mul(k).saturating_mul(n), 16 + W::product_cost(words, words) / 2)?;
-        let horner =
-            ((k - 1) * span / 2 + 1).saturating_mul(k - 1).saturating_mul(span / 3 + 1).saturating_mul(scores.len());
+        budget.spend(
+            scores.len().saturating_mul(k).saturating_mul(n),
+            16 + W::product_cost(words, words) / 2,
+        )?;
+        let horner = ((k - 1) * span / 2 + 1)
+            .saturating_mul(k - 1)
+            .saturating_mul(span / 3 + 1)
+            .saturating_mul(scores.len());
         budget.spend(horner, W::product_cost(words / 2, kind.left().words()))?;
         let mut sums = vec![W::of(0); span * k + 1];
         let (mut before, mut mass) = (vec![W::of(0); span + 1], W::of(0));
@@ -208,27 +304,53 @@ pub(super) fn sum_of_end<W: Weight>(
         for (walked, ((_, hit), score)) in kind.faces.iter().zip(&scores).enumerate() {
             let place = score.abs_diff(low) as usize;
             (first, last) = (first.min(place), last.max(place));
-            let (here, rest) = (&kind.tails[scores.len() - walked], &kind.tails[scores.len() - walked - 1]);
-            let mut earlier = if k > 1 { before[first..=last].to_vec() } else { Vec::new() };
+            let (here, rest) = (
+                &kind.tails[scores.len() - walked],
+                &kind.tails[scores.len() - walked - 1],
+            );
+            let mut earlier = if k > 1 {
+                before[first..=last].to_vec()
+            } else {
+                Vec::new()
+            };
             W::normalize(earlier.iter_mut(), mass.clone());
-            let powers = |weight: &W| (0..=n).map(|power| W::ways(weight, power)).collect::<Vec<_>>();
+            let powers = |weight: &W| {
+                (0..=n)
+                    .map(|power| W::ways(weight, power))
+                    .collect::<Vec<_>>()
+            };
             let (ahead, hits, rests) = (W::binomials(n, &mass, here), powers(hit), powers(rest));
             let (mut polynomial, most) = (Vec::new(), if walked == 0 { 0 } else { k - 1 });
             for dice in (0..=most).rev() {
                 // So many dice come before this face, and enough of the others show it.
                 let mut enough = W::of(0);
-                for (shown, binomial) in W::binomials(n - dice, hit, rest).iter().enumerate().skip(k - dice) {
+                for (shown, binomial) in W::binomials(n - dice, hit, rest)
+                    .iter()
+                    .enumerate()
+                    .skip(k - dice)
+                {
                     enough.add_product(&binomial.times(&hits[shown]), &rests[n - dice - shown]);
                 }
-                polynomial = if polynomial.is_empty() { vec![W::of(0)] } else { W::convolve(&earlier, &polynomial) };
+                polynomial = if polynomial.is_empty() {
+                    vec![W::of(0)]
+                } else {
+                    W::convolve(&earlier, &polynomial)
+                };
                 polynomial[(most - dice) * (place - first)].add_product(&ahead[dice], &enough);
             }
             let offset = most * first + (k - most) * place;
-            sums[offset..].iter_mut().zip(&polynomial).for_each(|(sum, weight)| sum.add(weight));
+            sums[offset..]
+                .iter_mut()
+                .zip(&polynomial)
+                .for_each(|(sum, weight)| sum.add(weight));
             before[place].add(hit);
             mass.add(hit);
         }
-        let given = Dense { low: low_sum, weights: sums }.into_values(Lost::none());
+        let given = Dense {
+            low: low_sum,
+            weights: sums,
+        }
+        .into_values(Lost::none());
         total_counts([(&*group.brood, n)].into_iter(), budget)?.then(budget, |_| Ok(given.clone()))
     };
     Some(sums())

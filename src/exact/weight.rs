@@ -91,8 +91,12 @@ impl Weight for f64 {
         let mut row = vec![0.0; n + 1];
         let mode = (((n + 1) as Self * hit.share(&(hit + rest))) as usize).min(n);
         row[mode] = 1.0;
-        (mode..n).for_each(|k| row[k + 1] = row[k] * ((n - k) as Self * hit).share(&((k + 1) as Self * rest)));
-        (0..mode).rev().for_each(|k| row[k] = row[k + 1] * ((k + 1) as Self * rest).share(&((n - k) as Self * hit)));
+        (mode..n).for_each(|k| {
+            row[k + 1] = row[k] * ((n - k) as Self * hit).share(&((k + 1) as Self * rest))
+        });
+        (0..mode).rev().for_each(|k| {
+            row[k] = row[k + 1] * ((k + 1) as Self * rest).share(&((n - k) as Self * hit))
+        });
         let total = row.iter().sum();
         Self::normalize(row.iter_mut(), total);
         row
@@ -105,32 +109,55 @@ impl Weight for f64 {
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
         #[inline(always)]
         fn pass(product: &mut [f64], short: &[f64], long: &[f64]) {
-            let tail = |weights: &mut dyn Iterator<Item = &f64>| weights.take_while(|weight| **weight == 0.0).count();
+            let tail = |weights: &mut dyn Iterator<Item = &f64>| {
+                weights.take_while(|weight| **weight == 0.0).count()
+            };
             let start = tail(&mut long.iter());
             let long = &long[start..(long.len() - tail(&mut long.iter().rev())).max(start)];
-            for (offset, &factor) in short.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
-                product[offset + start..].iter_mut().zip(long).for_each(|(sum, term)| *sum += factor * term);
+            for (offset, &factor) in short
+                .iter()
+                .enumerate()
+                .filter(|(_, factor)| **factor != 0.0)
+            {
+                product[offset + start..]
+                    .iter_mut()
+                    .zip(long)
+                    .for_each(|(sum, term)| *sum += factor * term);
             }
         }
         let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
         let mut product = vec![0.0; a.len() + b.len() - 1];
         dispatch!(Level::new(), _ => pass(&mut product, short, long));
         // Below the normal floats digits are lost, and some processors are slow.
-        product.iter_mut().for_each(|weight| *weight = if *weight < Self::MIN_POSITIVE { 0.0 } else { *weight });
+        product.iter_mut().for_each(|weight| {
+            *weight = if *weight < Self::MIN_POSITIVE {
+                0.0
+            } else {
+                *weight
+            }
+        });
         product
     }
 
     fn power(base: &[Self], n: usize) -> Vec<Self> {
         (0..n.ilog2()).rev().fold(base.to_vec(), |power, bit| {
             let square = Self::convolve(&power, &power);
-            if n >> bit & 1 == 1 { Self::convolve(&square, base) } else { square }
+            if n >> bit & 1 == 1 {
+                Self::convolve(&square, base)
+            } else {
+                square
+            }
         })
     }
 
     /// Beyond some 38 deviations from the mean every weight has underflowed, and costs nothing.
     fn power_cost(terms: u64, deviation: f64, _: u64, n: u64) -> u64 {
-        let half = terms.saturating_mul(n / 2).min((76.0 * deviation * ((n / 2) as f64).sqrt()) as u64 + 4 * terms);
-        half.saturating_mul(half).saturating_mul(2).saturating_add(terms.saturating_mul(n).saturating_mul(16))
+        let half = terms
+            .saturating_mul(n / 2)
+            .min((76.0 * deviation * ((n / 2) as f64).sqrt()) as u64 + 4 * terms);
+        half.saturating_mul(half)
+            .saturating_mul(2)
+            .saturating_add(terms.saturating_mul(n).saturating_mul(16))
     }
 
     fn into_weights(_: Vec<Self>, _: Self) -> Weights {
@@ -166,7 +193,10 @@ impl Weight for UBig {
     fn share(&self, total: &Self) -> f64 {
         let leading = |number: &Self| {
             let shift = number.bit_len().saturating_sub(100);
-            ((number >> shift).to_f64().value(), shift.min(i32::MAX as usize) as i32)
+            (
+                (number >> shift).to_f64().value(),
+                shift.min(i32::MAX as usize) as i32,
+            )
         };
         let ((top, up), (bottom, down)) = (leading(self), leading(total));
         libm::ldexp(top.share(&bottom), up - down)
@@ -207,7 +237,10 @@ impl Weight for UBig {
         let mut start = 0;
         // Dice have runs of equal weights, and a run needs one product for each term of `b`, in a sliding sum.
         for run in a.chunk_by(|left, right| left == right) {
-            let (factor, sums) = (&run[0], &mut product[start..start + run.len() + b.len() - 1]);
+            let (factor, sums) = (
+                &run[0],
+                &mut product[start..start + run.len() + b.len() - 1],
+            );
             start += run.len();
             match run.len() {
                 _ if factor.is_zero() => {}
@@ -219,8 +252,12 @@ impl Weight for UBig {
                 len => {
                     let mut window = Self::ZERO;
                     for (place, sum) in sums.iter_mut().enumerate() {
-                        b.get(place).into_iter().for_each(|entering| window += entering);
-                        b.get(place.wrapping_sub(len)).into_iter().for_each(|leaving| window -= leaving);
+                        b.get(place)
+                            .into_iter()
+                            .for_each(|entering| window += entering);
+                        b.get(place.wrapping_sub(len))
+                            .into_iter()
+                            .for_each(|leaving| window -= leaving);
                         sum.add_product(factor, &window);
                     }
                 }
@@ -232,7 +269,10 @@ impl Weight for UBig {
     /// J. C. P. Miller's recurrence (Knuth, TAOCP 4.7): each term from those just before it, by an exact division.
     fn power(base: &[Self], n: usize) -> Vec<Self> {
         let (mut power, last) = (vec![base[0].pow(n)], (base.len() - 1) * n);
-        let (is_symmetric, is_plain) = (base.iter().eq(base.iter().rev()), base.iter().all(Self::is_one));
+        let (is_symmetric, is_plain) = (
+            base.iter().eq(base.iter().rev()),
+            base.iter().all(Self::is_one),
+        );
         for k in 1..=last {
             if is_symmetric && 2 * k > last {
                 power.push(power[last - k].clone());
@@ -247,8 +287,18 @@ impl Weight for UBig {
                 continue;
             }
             let (mut gain, mut loss) = (Self::ZERO, Self::ZERO);
-            for (j, term) in base.iter().enumerate().take(k + 1).skip(1).filter(|(_, term)| !term.is_zero()) {
-                let side = if (n + 1) * j >= k { &mut gain } else { &mut loss };
+            for (j, term) in base
+                .iter()
+                .enumerate()
+                .take(k + 1)
+                .skip(1)
+                .filter(|(_, term)| !term.is_zero())
+            {
+                let side = if (n + 1) * j >= k {
+                    &mut gain
+                } else {
+                    &mut loss
+                };
                 side.add_product(&(term * ((n + 1) * j).abs_diff(k)), &power[k - j]);
             }
             power.push((gain - loss) / (&base[0] * k));
@@ -259,7 +309,9 @@ impl Weight for UBig {
     /// Each word that is kept counts for much, so that the budget bounds memory too.
     fn power_cost(terms: u64, _: f64, words: u64, n: u64) -> u64 {
         let size = words.saturating_mul(n) / 8 + 1;
-        let each = terms.saturating_mul(Self::product_cost(words, size) + 100).saturating_add(100 * size);
+        let each = terms
+            .saturating_mul(Self::product_cost(words, size) + 100)
+            .saturating_add(100 * size);
         each.saturating_mul(terms).saturating_mul(n)
     }
 

@@ -39,7 +39,11 @@ pub(super) struct Cell<'s, T: Lane> {
 
 impl<'s, T: Lane> From<Values<'s, T>> for Cell<'s, T> {
     fn from(values: Values<'s, T>) -> Self {
-        Self { values, verdicts: None, dice: Rows::default() }
+        Self {
+            values,
+            verdicts: None,
+            dice: Rows::default(),
+        }
     }
 }
 
@@ -73,7 +77,12 @@ impl<T: Lane> Slots for OneLane<'_, '_, T> {
 }
 
 impl<'s, T: Lane> Batch<'s, T> {
-    pub fn new(code: &'s Code, shelf: &'s Shelf<T>, streams: &'s mut Streams, dealer: &'s mut Dealer) -> Self {
+    pub fn new(
+        code: &'s Code,
+        shelf: &'s Shelf<T>,
+        streams: &'s mut Streams,
+        dealer: &'s mut Dealer,
+    ) -> Self {
         dealer.reset();
         let stack = Vec::with_capacity(code.height);
         Self {
@@ -88,14 +97,19 @@ impl<'s, T: Lane> Batch<'s, T> {
             fault: None,
             drawn: 0,
             work: 0,
-            last_pass: shelf.passes.get() + (code.limits.get(Limit::Work) / WORK_OF_A_PASS).max(1 << 12),
+            last_pass: shelf.passes.get()
+                + (code.limits.get(Limit::Work) / WORK_OF_A_PASS).max(1 << 12),
             depth: 0,
         }
     }
 
     /// Runs the program in the first `rolls` lanes, and leaves each statement's values in its slot.
     pub fn run(&mut self, params: &[i64], rolls: usize) -> Ran {
-        self.stack.extend(params.iter().map(|&param| Values::Same(Scalar::int(param)).into()));
+        self.stack.extend(
+            params
+                .iter()
+                .map(|&param| Values::Same(Scalar::int(param)).into()),
+        );
         if rolls < LANES {
             let mut active = self.shelf.filled(T::mask(false));
             active.lanes_mut()[..rolls].fill(T::mask(true));
@@ -125,7 +139,9 @@ impl<'s, T: Lane> Batch<'s, T> {
                 Op::Whole(role) => self.update(|this, values| this.admit(role, values))?,
                 Op::Roll(pool) => self.roll(&self.code.pools[pool as usize])?,
                 Op::Step(step) => self.step(&self.code.steps[step as usize])?,
-                Op::Reduce(leave, reducer) => self.reduce(&self.code.reducers[reducer as usize], leave)?,
+                Op::Reduce(leave, reducer) => {
+                    self.reduce(&self.code.reducers[reducer as usize], leave)?
+                }
                 Op::Each(each, leave) => self.each(each, leave)?,
                 Op::Spread => self.spread()?,
                 Op::Group => self.push(Values::Same(Scalar::ZERO)),
@@ -133,7 +149,9 @@ impl<'s, T: Lane> Batch<'s, T> {
                 Op::Repeat(len) => self.nested(|this| this.repeat(len))?,
                 Op::Until(_) => self.nested(Self::until)?,
                 Op::If(_) => self.nested(Self::branches)?,
-                Op::DiceCount | Op::Quick(_) | Op::BinaryInt(..) | Op::CmpInt(..) => return Err(Stop::Decline),
+                Op::DiceCount | Op::Quick(_) | Op::BinaryInt(..) | Op::CmpInt(..) => {
+                    return Err(Stop::Decline);
+                }
             }
             self.check_columns()?;
             self.pc += 1;
@@ -149,7 +167,11 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     pub fn check_columns(&self) -> Ran {
-        if self.shelf.live.get() > MOST_COLUMNS { Err(Stop::Decline) } else { Ok(()) }
+        if self.shelf.live.get() > MOST_COLUMNS {
+            Err(Stop::Decline)
+        } else {
+            Ok(())
+        }
     }
 
     /// Notes that a lane may have drawn so many more faces and done so much more work.
@@ -159,14 +181,20 @@ impl<'s, T: Lane> Batch<'s, T> {
             return Err(Stop::Decline);
         }
         let limits = &self.code.limits;
-        limits.allow(Limit::Draws, self.drawn).and(limits.allow(Limit::Work, self.work)).map_err(|_| Stop::Decline)
+        limits
+            .allow(Limit::Draws, self.drawn)
+            .and(limits.allow(Limit::Work, self.work))
+            .map_err(|_| Stop::Decline)
     }
 
     /// Notes that a lane may have a pool of so many dice, beside all that are in columns.
     pub fn hold(&self, dice: usize) -> Ran {
         let scratch = scratch_bytes(self.code.height, self.shelf.live.get() + 3 * dice + 1);
         let limits = &self.code.limits;
-        limits.allow(Limit::Dice, dice as u64).and(limits.allow(Limit::Scratch, scratch)).map_err(|_| Stop::Decline)
+        limits
+            .allow(Limit::Dice, dice as u64)
+            .and(limits.allow(Limit::Scratch, scratch))
+            .map_err(|_| Stop::Decline)
     }
 
     /// Ends the runs of `lanes`, which are active.
@@ -189,13 +217,20 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     /// Runs `body` with only `lanes` active.
-    pub fn under<R>(&mut self, lanes: Column<'s, T>, body: impl FnOnce(&mut Self) -> Ran<R>) -> Ran<R> {
+    pub fn under<R>(
+        &mut self,
+        lanes: Column<'s, T>,
+        body: impl FnOnce(&mut Self) -> Ran<R>,
+    ) -> Ran<R> {
         let outer = self.active.replace(lanes);
         let ran = body(self);
         self.active = match (outer, &self.failed) {
             (outer, None) => outer,
             (None, Some(failed)) => Some(self.shelf.make([failed], |[failed]| !failed)),
-            (Some(outer), Some(failed)) => Some(self.shelf.make([&outer, failed], |[outer, failed]| outer & !failed)),
+            (Some(outer), Some(failed)) => Some(
+                self.shelf
+                    .make([&outer, failed], |[outer, failed]| outer & !failed),
+            ),
         };
         ran
     }
@@ -208,7 +243,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         self.stack.pop().expect("the compiler balances the stack")
     }
 
-    fn update(&mut self, change: impl FnOnce(&mut Self, Values<'s, T>) -> Ran<Values<'s, T>>) -> Ran {
+    fn update(
+        &mut self,
+        change: impl FnOnce(&mut Self, Values<'s, T>) -> Ran<Values<'s, T>>,
+    ) -> Ran {
         let cell = self.pop();
         let values = change(self, cell.values)?;
         self.stack.push(Cell { values, ..cell });
@@ -228,11 +266,13 @@ impl<'s, T: Lane> Batch<'s, T> {
         let dice = held.dice.len();
         self.charge(0, dice as u64)?;
         // A reducer that comes next reads the slot's own dice, so they are neither copied nor sorted twice.
-        if let (Take::Dice, Op::Reduce(Leave::Value, reducer)) = (take, self.code.ops[self.pc + 1]) {
+        if let (Take::Dice, Op::Reduce(Leave::Value, reducer)) = (take, self.code.ops[self.pc + 1])
+        {
             self.pc += 1;
             let mut dice = std::mem::take(&mut self.stack[slot as usize].dice);
-            let values =
-                self.hold(dice.len()).and_then(|()| self.reduced(&self.code.reducers[reducer as usize], &mut dice));
+            let values = self
+                .hold(dice.len())
+                .and_then(|()| self.reduced(&self.code.reducers[reducer as usize], &mut dice));
             self.stack[slot as usize].dice = dice;
             return values.map(|values| self.push(values));
         }
@@ -244,9 +284,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             rest = self.binary(Binary::Sub, cell.values.clone(), sum)?;
         }
         match take {
-            Take::Spread => {
-                self.change_each(&mut cell.dice, |this, dice| this.binary(Binary::Add, dice, rest.clone()))?
-            }
+            Take::Spread => self.change_each(&mut cell.dice, |this, dice| {
+                this.binary(Binary::Add, dice, rest.clone())
+            })?,
             Take::Dice | Take::Rest => cell.values = rest,
             Take::Value | Take::Both => {}
         }
@@ -255,7 +295,10 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     fn raise(&mut self, slot: u32) {
-        let pool = std::mem::replace(&mut self.stack[slot as usize], Values::Same(Scalar::ZERO).into());
+        let pool = std::mem::replace(
+            &mut self.stack[slot as usize],
+            Values::Same(Scalar::ZERO).into(),
+        );
         self.stack.push(pool);
     }
 
@@ -269,15 +312,25 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         left.dice.append(right.dice);
         let values = self.binary(op, left.values, right.values)?;
-        self.stack.push(Cell { values, verdicts: None, dice: left.dice });
+        self.stack.push(Cell {
+            values,
+            verdicts: None,
+            dice: left.dice,
+        });
         Ok(())
     }
 
     fn clamp(&mut self) -> Ran {
         let (high, low) = (self.pop().values, self.pop().values);
         self.update(|this, values| {
-            if low.bounds().zip(high.bounds()).is_none_or(|(low, high)| low.1 > high.0) {
-                return this.each_lane(|_, lane| arith::clamp(values.at(lane), low.at(lane), high.at(lane)));
+            if low
+                .bounds()
+                .zip(high.bounds())
+                .is_none_or(|(low, high)| low.1 > high.0)
+            {
+                return this.each_lane(|_, lane| {
+                    arith::clamp(values.at(lane), low.at(lane), high.at(lane))
+                });
             }
             let raised = this.binary(Binary::Max, values, low)?;
             this.binary(Binary::Min, raised, high)
@@ -288,7 +341,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         let (right, left) = (self.pop().values, self.pop().values);
         let verdicts = self.compare(relation, &left, &right)?;
         self.stack.push(if keeps_total {
-            Cell { verdicts: Some(verdicts), ..left.into() }
+            Cell {
+                verdicts: Some(verdicts),
+                ..left.into()
+            }
         } else {
             number_of(verdicts).into()
         });
@@ -302,10 +358,16 @@ impl<'s, T: Lane> Batch<'s, T> {
 
     fn admit(&mut self, role: crate::dice::Role, values: Values<'s, T>) -> Ran<Values<'s, T>> {
         let (least, most) = role.bounds(&self.code.limits);
-        if values.bounds().is_some_and(|(low, high)| least <= low && high <= most) {
+        if values
+            .bounds()
+            .is_some_and(|(low, high)| least <= low && high <= most)
+        {
             return Ok(values);
         }
-        self.each_lane(|this, lane| role.admit(values.at(lane), &this.code.limits).map(Scalar::int))
+        self.each_lane(|this, lane| {
+            role.admit(values.at(lane), &this.code.limits)
+                .map(Scalar::int)
+        })
     }
 
     fn each(&mut self, each: Each, leave: Leave) -> Ran {
@@ -322,15 +384,28 @@ impl<'s, T: Lane> Batch<'s, T> {
         let mut cell = self.pop();
         self.charge(0, cell.dice.len() as u64)?;
         self.change_each(&mut cell.dice, apply)?;
-        let values = if leave == Leave::Both { apply(self, cell.values)? } else { Values::Same(Scalar::ZERO) };
+        let values = if leave == Leave::Both {
+            apply(self, cell.values)?
+        } else {
+            Values::Same(Scalar::ZERO)
+        };
         self.stack.push(Cell { values, ..cell });
         Ok(())
     }
 
     fn spread(&mut self) -> Ran {
-        let Cell { values: rest, mut dice, .. } = self.pop();
-        self.change_each(&mut dice, |this, dice| this.binary(Binary::Add, dice, rest.clone()))?;
-        self.stack.push(Cell { dice, ..Values::Same(Scalar::ZERO).into() });
+        let Cell {
+            values: rest,
+            mut dice,
+            ..
+        } = self.pop();
+        self.change_each(&mut dice, |this, dice| {
+            this.binary(Binary::Add, dice, rest.clone())
+        })?;
+        self.stack.push(Cell {
+            dice,
+            ..Values::Same(Scalar::ZERO).into()
+        });
         Ok(())
     }
 
@@ -351,7 +426,9 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     fn active_mask(&self) -> Column<'s, T> {
-        self.active.clone().unwrap_or_else(|| self.shelf.filled(T::mask(true)))
+        self.active
+            .clone()
+            .unwrap_or_else(|| self.shelf.filled(T::mask(true)))
     }
 
     /// Runs a chain from its `If` to its `EndIf`. Each branch takes its lanes out of those that are left.
@@ -372,8 +449,10 @@ impl<'s, T: Lane> Batch<'s, T> {
                     this.pc += 1;
                     this.under(taken.clone(), Self::segment)?;
                     add(this, &taken)?;
-                    let any_left =
-                        this.active.as_mut().is_some_and(|left| left.update([&taken], |left, [taken]| left & !taken));
+                    let any_left = this
+                        .active
+                        .as_mut()
+                        .is_some_and(|left| left.update([&taken], |left, [taken]| left & !taken));
                     if let (false, Op::Else(len)) = (any_left, this.code.ops[exit]) {
                         this.pc = exit + len as usize;
                         return Ok(result);
@@ -392,7 +471,10 @@ impl<'s, T: Lane> Batch<'s, T> {
     pub fn most(&self, counts: &Values<'s, T>) -> u64 {
         let most = match (counts, &self.active) {
             (Values::Whole(Whole { column, .. }), Some(active)) => {
-                self.shelf.make([column, active], |[count, active]| count & active).ends().1
+                self.shelf
+                    .make([column, active], |[count, active]| count & active)
+                    .ends()
+                    .1
             }
             (Values::Whole(whole), None) => whole.column.ends().1,
             _ => counts.at(0).words().0,
@@ -412,16 +494,22 @@ impl<'s, T: Lane> Batch<'s, T> {
 
     fn repeat(&mut self, len: u32) -> Ran {
         let (counts, start) = (self.pop().values, self.pc);
-        let sum = self.adding_reducer(start + len as usize + 1).filter(|&(steps, _)| steps == 0);
+        let sum = self
+            .adding_reducer(start + len as usize + 1)
+            .filter(|&(steps, _)| steps == 0);
         let mut total = Values::Same(Scalar::ZERO);
         let turns = self.most(&counts);
         self.hold(turns as usize)?;
         // The second cell stands for the vm's counter, so that slots have the same numbers.
-        self.stack.extend([total.clone().into(), total.clone().into()]);
+        self.stack
+            .extend([total.clone().into(), total.clone().into()]);
         for turn in 0..turns {
             self.pc = start + 1;
             let present = self.beyond(&counts, turn);
-            let run = |this: &mut Self| this.segment().and_then(|()| this.item(1, present.as_deref()));
+            let run = |this: &mut Self| {
+                this.segment()
+                    .and_then(|()| this.item(1, present.as_deref()))
+            };
             match present.clone() {
                 Some(mut lanes) => {
                     self.restrict(&mut lanes);
@@ -462,7 +550,11 @@ impl<'s, T: Lane> Batch<'s, T> {
                         dice: this.blend_rows(&met, cell.dice, old.dice),
                     },
                 });
-                if !this.active.as_mut().is_some_and(|left| left.update([&met], |left, [met]| left & !met)) {
+                if !this
+                    .active
+                    .as_mut()
+                    .is_some_and(|left| left.update([&met], |left, [met]| left & !met))
+                {
                     return Ok(accepted);
                 }
             }

@@ -49,7 +49,11 @@ pub(super) trait Lane:
     #[inline(always)]
     fn within((low, high): Interval) -> impl Fn(Self) -> Self + Copy {
         let (low, high) = (low.max(-Self::MOST), high.min(Self::MOST));
-        let (low, high) = if low <= high { (Self::of(low), Self::of(high)) } else { (Self::of(1), Self::of(0)) };
+        let (low, high) = if low <= high {
+            (Self::of(low), Self::of(high))
+        } else {
+            (Self::of(1), Self::of(0))
+        };
         move |die| Self::mask((low <= die) & (die <= high))
     }
 }
@@ -107,14 +111,22 @@ pub(super) struct Shelf<T> {
 
 impl<T: Lane> Shelf<T> {
     pub fn new(level: Level) -> Self {
-        Self { level, free: RefCell::default(), live: Cell::new(0), passes: Cell::new(0) }
+        Self {
+            level,
+            free: RefCell::default(),
+            live: Cell::new(0),
+            passes: Cell::new(0),
+        }
     }
 
     /// A column with whatever it held last.
     #[inline]
     pub fn take(&self) -> Column<'_, T> {
         self.live.set(self.live.get() + 1);
-        Column { block: Some(self.free.borrow_mut().pop().unwrap_or_else(Block::boxed)), shelf: self }
+        Column {
+            block: Some(self.free.borrow_mut().pop().unwrap_or_else(Block::boxed)),
+            shelf: self,
+        }
     }
 
     pub fn filled(&self, value: T) -> Column<'_, T> {
@@ -123,7 +135,11 @@ impl<T: Lane> Shelf<T> {
 
     /// A new column that is a function of others, lane by lane.
     #[inline]
-    pub fn make<const N: usize>(&self, from: [&[T; LANES]; N], lane: impl Fn([T; N]) -> T) -> Column<'_, T> {
+    pub fn make<const N: usize>(
+        &self,
+        from: [&[T; LANES]; N],
+        lane: impl Fn([T; N]) -> T,
+    ) -> Column<'_, T> {
         let mut column = self.take();
         column.update(from, move |_, from| lane(from));
         column
@@ -149,7 +165,11 @@ impl<T: Lane> Column<'_, T> {
 
     /// Sets each lane to a function of itself and of other columns, and tells whether any is then not zero.
     #[inline]
-    pub fn update<const N: usize>(&mut self, from: [&[T; LANES]; N], lane: impl Fn(T, [T; N]) -> T) -> bool {
+    pub fn update<const N: usize>(
+        &mut self,
+        from: [&[T; LANES]; N],
+        lane: impl Fn(T, [T; N]) -> T,
+    ) -> bool {
         #[inline(always)]
         fn pass<T: Lane, const N: usize>(
             to: &mut [T; LANES],
@@ -199,8 +219,11 @@ impl<T: Lane> Column<'_, T> {
     pub fn ends(&self) -> Interval {
         #[inline(always)]
         fn pass<T: Lane>(lanes: &[T; LANES]) -> Interval {
-            let (low, high) =
-                lanes.iter().fold((lanes[0], lanes[0]), |(low, high), &lane| (low.min(lane), high.max(lane)));
+            let (low, high) = lanes
+                .iter()
+                .fold((lanes[0], lanes[0]), |(low, high), &lane| {
+                    (low.min(lane), high.max(lane))
+                });
             (low.wide(), high.wide())
         }
         self.shelf.count_passes(1);
@@ -212,9 +235,14 @@ impl<T: Lane> Column<'_, T> {
         #[inline(always)]
         fn pass<S: Simd, T: Lane>(simd: S, lanes: &[T; LANES]) -> [u64; LANES / 64] {
             let (mut bytes, mut words) = ([0_i8; LANES], [0; LANES / 64]);
-            bytes.iter_mut().zip(lanes).for_each(|(byte, lane)| *byte = -i8::from(lane.is_set()));
+            bytes
+                .iter_mut()
+                .zip(lanes)
+                .for_each(|(byte, lane)| *byte = -i8::from(lane.is_set()));
             for (word, bytes) in words.iter_mut().zip(bytes.as_chunks::<64>().0) {
-                *word = i8x64::from_slice(simd, bytes).simd_lt(i8x64::splat(simd, 0)).to_bitmask();
+                *word = i8x64::from_slice(simd, bytes)
+                    .simd_lt(i8x64::splat(simd, 0))
+                    .to_bitmask();
             }
             words
         }

@@ -21,7 +21,10 @@ pub(super) struct Streams {
 
 impl Streams {
     pub fn new(mut seeds: impl FnMut() -> u64) -> Self {
-        Self { state: [(); 4].map(|()| [(); 8].map(|()| seeds())), scalar: Generator::new(seeds()) }
+        Self {
+            state: [(); 4].map(|()| [(); 8].map(|()| seeds())),
+            scalar: Generator::new(seeds()),
+        }
     }
 
     /// Fills `words` with words that are fair for a batch with so many `results`, at most 2^16.
@@ -50,7 +53,10 @@ fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], r
     for (vector, saved) in state.iter_mut().zip(&*saved) {
         *vector = u64x8::from_slice(simd, saved);
     }
-    let (factor, least) = (u16x32::splat(simd, results as u16), u16x32::splat(simd, (WORD % results) as u16));
+    let (factor, least) = (
+        u16x32::splat(simd, results as u16),
+        u16x32::splat(simd, (WORD % results) as u16),
+    );
     // The chunks with an unfair word are listed and mended afterwards, since a branch for each would be mispredicted.
     let (chunks, mut unfair, mut listed) = (words.as_chunks_mut::<32>().0, [0_u8; CHUNKS], 0);
     for (place, chunk) in chunks.iter_mut().enumerate() {
@@ -94,8 +100,14 @@ struct Known {
 impl Known {
     fn new(sides: u32) -> Self {
         // A vector with a rejected word is made again, and the first of a column costs a mispredicted branch.
-        let price = |results: u32| u64::from(WORD + 40 * (WORD % results) + (128 * (WORD % results)).min(WORD / 8));
-        let results = |place: usize| sides.checked_pow(place as u32 + 1).filter(|&results| results <= WORD);
+        let price = |results: u32| {
+            u64::from(WORD + 40 * (WORD % results) + (128 * (WORD % results)).min(WORD / 8))
+        };
+        let results = |place: usize| {
+            sides
+                .checked_pow(place as u32 + 1)
+                .filter(|&results| results <= WORD)
+        };
         Self {
             sides: Block([sides as u16; LANES]),
             by_size: std::array::from_fn(|place| results(place).map_or(u32::MAX.into(), price)),
@@ -105,9 +117,13 @@ impl Known {
     /// How many of so many dice to cut from each word.
     #[inline]
     fn best(&self, dice: u64) -> u32 {
-        let costs: [u64; MOST_PER_WORD] =
-            std::array::from_fn(|place| dice.min(60).div_ceil(place as u64 + 1) * self.by_size[place]);
-        (1..).zip(costs).min_by_key(|&(_, cost)| cost).map_or(1, |(size, _)| size)
+        let costs: [u64; MOST_PER_WORD] = std::array::from_fn(|place| {
+            dice.min(60).div_ceil(place as u64 + 1) * self.by_size[place]
+        });
+        (1..)
+            .zip(costs)
+            .min_by_key(|&(_, cost)| cost)
+            .map_or(1, |(size, _)| size)
     }
 }
 
@@ -127,10 +143,16 @@ fn cut<T: Lane, const N: u32, const PAIR: bool>(
 ) -> usize {
     let mut zeros = T::default();
     for lane in 0..LANES {
-        let (mut word, mut pair) =
-            (words[lane].wrapping_mul(skip), (first[lane], if PAIR { second[lane] } else { zeros }));
+        let (mut word, mut pair) = (
+            words[lane].wrapping_mul(skip),
+            (first[lane], if PAIR { second[lane] } else { zeros }),
+        );
         for _ in 0..N {
-            pair = add(pair.0, pair.1, T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()));
+            pair = add(
+                pair.0,
+                pair.1,
+                T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()),
+            );
             word = word.wrapping_mul(sides);
         }
         first[lane] = pair.0;
@@ -152,7 +174,12 @@ pub(super) struct Dealer {
 
 impl Dealer {
     pub fn new() -> Self {
-        Self { words: Block::boxed(), sides: 0, left: 0, known: Default::default() }
+        Self {
+            words: Block::boxed(),
+            sides: 0,
+            left: 0,
+            known: Default::default(),
+        }
     }
 
     /// Forgets the faces in hand, so that a batch depends on its generators alone.
@@ -161,11 +188,22 @@ impl Dealer {
     }
 
     /// Makes sure that there are faces in hand. About `wanted` will be asked for.
-    fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, streams: &mut Streams, sides: u32, wanted: u64) {
+    fn prepare<T: Lane>(
+        &mut self,
+        shelf: &Shelf<T>,
+        streams: &mut Streams,
+        sides: u32,
+        wanted: u64,
+    ) {
         if self.left == 0 || self.sides != sides {
             let known = &mut self.known[sides as usize % MOST_KNOWN];
             known.take_if(|known| u32::from(known.sides.0[0]) != sides);
-            (self.sides, self.left) = (sides, known.get_or_insert_with(|| Box::new(Known::new(sides))).best(wanted));
+            (self.sides, self.left) = (
+                sides,
+                known
+                    .get_or_insert_with(|| Box::new(Known::new(sides)))
+                    .best(wanted),
+            );
             streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
             shelf.count_passes(3);
         }
@@ -188,7 +226,11 @@ impl Dealer {
         let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
         let ([first, second], words) = (columns, &self.words.0);
         let (first, second) = (first.lanes_mut(), second.lanes_mut());
-        let all_sides = &self.known[sides as usize % MOST_KNOWN].as_ref().expect("it was just prepared").sides.0;
+        let all_sides = &self.known[sides as usize % MOST_KNOWN]
+            .as_ref()
+            .expect("it was just prepared")
+            .sides
+            .0;
         shelf.count_passes(taken.into());
         let set = dispatch!(shelf.level, _ => match taken {
             1 => cut::<T, 1, PAIR>(first, second, words, all_sides, factors, add),
@@ -210,16 +252,25 @@ impl Dealer {
         let mut column = shelf.take();
         let Some(sides) = word_sides(faces) else {
             let batching = Batching::new(faces.sides());
-            column.lanes_mut().fill_with(|| T::of(faces.number(batching.one(&mut streams.scalar))));
+            column
+                .lanes_mut()
+                .fill_with(|| T::of(faces.number(batching.one(&mut streams.scalar))));
             shelf.count_passes(40);
             return column;
         };
         self.prepare(shelf, streams, sides, wanted);
-        let first = T::of(if let Faces::Range { first, .. } = faces { first } else { 0 });
-        let mut columns = [column, shelf.take()];
-        self.fold::<T, false>((shelf, streams), (sides, 1), &mut columns, move |_, none, index| {
-            (index.plus(first), none)
+        let first = T::of(if let Faces::Range { first, .. } = faces {
+            first
+        } else {
+            0
         });
+        let mut columns = [column, shelf.take()];
+        self.fold::<T, false>(
+            (shelf, streams),
+            (sides, 1),
+            &mut columns,
+            move |_, none, index| (index.plus(first), none),
+        );
         let [mut column, _] = columns;
         if let Faces::Listed(list) = faces {
             list_faces(shelf, &mut column, faces, list.run_count());
@@ -230,18 +281,34 @@ impl Dealer {
 
 /// The sides of a die that is cut from 16-bit words. Its indices fit every lane.
 pub(super) fn word_sides(faces: Faces<'_>) -> Option<u32> {
-    Some(faces.sides()).filter(|&sides| sides <= i16::MAX as u64).map(|sides| sides as u32)
+    Some(faces.sides())
+        .filter(|&sides| sides <= i16::MAX as u64)
+        .map(|sides| sides as u32)
 }
 
 /// Turns indices into the faces of a list.
-fn list_faces<T: Lane>(shelf: &Shelf<T>, column: &mut Column<'_, T>, faces: Faces<'_>, runs: usize) {
+fn list_faces<T: Lane>(
+    shelf: &Shelf<T>,
+    column: &mut Column<'_, T>,
+    faces: Faces<'_>,
+    runs: usize,
+) {
     if runs > 8 {
-        column.lanes_mut().iter_mut().for_each(|lane| *lane = T::of(faces.number(lane.wide() as u64)));
+        column
+            .lanes_mut()
+            .iter_mut()
+            .for_each(|lane| *lane = T::of(faces.number(lane.wide() as u64)));
         return shelf.count_passes(20);
     }
     let indices = column.clone();
     for (start, (first, _)) in faces.runs() {
         let (start, shift) = (T::of(start as i64), T::of(first.wrapping_sub(start as i64)));
-        column.update([&indices], move |face, [index]| if index >= start { index.plus(shift) } else { face });
+        column.update([&indices], move |face, [index]| {
+            if index >= start {
+                index.plus(shift)
+            } else {
+                face
+            }
+        });
     }
 }

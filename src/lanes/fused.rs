@@ -21,7 +21,10 @@ pub(super) struct WordDie {
 impl WordDie {
     /// The mask of the indices whose faces are in an interval.
     fn within<T: Lane>(self, (low, high): Interval) -> impl Fn(T) -> T + Copy {
-        T::within((low.saturating_sub(self.first), high.saturating_sub(self.first)))
+        T::within((
+            low.saturating_sub(self.first),
+            high.saturating_sub(self.first),
+        ))
     }
 
     fn faces(self) -> Range {
@@ -35,8 +38,13 @@ fn times(each: Range, least: u64, most: u64) -> Range {
 
 impl<'s, T: Lane> Batch<'s, T> {
     pub fn word_die(&self, die: &Die) -> Option<WordDie> {
-        let faces @ Faces::Range { first, .. } = self.same_faces(die)? else { return None };
-        Some(WordDie { first, sides: word_sides(faces).filter(|&sides| sides > 0)? })
+        let faces @ Faces::Range { first, .. } = self.same_faces(die)? else {
+            return None;
+        };
+        Some(WordDie {
+            first,
+            sides: word_sides(faces).filter(|&sides| sides > 0)?,
+        })
     }
 
     /// Folds the indices of `count` dice into two columns, and tells in how many lanes the second is not zero.
@@ -50,8 +58,12 @@ impl<'s, T: Lane> Batch<'s, T> {
     ) -> usize {
         let mut set = 0;
         while count > 0 {
-            let (taken, now) =
-                self.dealer.fold::<T, PAIR>((self.shelf, self.streams), (die.sides, count), columns, add);
+            let (taken, now) = self.dealer.fold::<T, PAIR>(
+                (self.shelf, self.streams),
+                (die.sides, count),
+                columns,
+                add,
+            );
             (count, set) = (count - taken, now);
         }
         set
@@ -73,7 +85,12 @@ impl<'s, T: Lane> Batch<'s, T> {
         while owing > 0 {
             let taken;
             (taken, owing) = if owing > FEW {
-                self.dealer.fold::<T, true>((self.shelf, self.streams), (die.sides, EXTRA), columns, add)
+                self.dealer.fold::<T, true>(
+                    (self.shelf, self.streams),
+                    (die.sides, EXTRA),
+                    columns,
+                    add,
+                )
             } else {
                 self.pay_by_lane(die, columns, add)
             };
@@ -97,8 +114,11 @@ impl<'s, T: Lane> Batch<'s, T> {
                 let (lane, mut rolls) = (64 * word + bits.trailing_zeros() as usize, 0);
                 bits &= bits - 1;
                 while owed[lane].is_set() && rolls < 64 {
-                    (sums[lane], owed[lane]) =
-                        add(sums[lane], owed[lane], T::of(batching.one(&mut self.streams.scalar) as i64));
+                    (sums[lane], owed[lane]) = add(
+                        sums[lane],
+                        owed[lane],
+                        T::of(batching.one(&mut self.streams.scalar) as i64),
+                    );
                     rolls += 1;
                 }
                 (most, owing) = (most.max(rolls), owing + usize::from(owed[lane].is_set()));
@@ -113,21 +133,31 @@ impl<'s, T: Lane> Batch<'s, T> {
         let (code, die) = (self.code, self.word_die(die).filter(|_| count > 0)?);
         let (step, reducer) = match code.ops[self.pc + 1..] {
             [Op::Reduce(Leave::Value, reducer), ..] => (None, &code.reducers[reducer as usize]),
-            [Op::Step(step), Op::Reduce(Leave::Value, reducer), ..] => {
-                (Some(&code.steps[step as usize]), &code.reducers[reducer as usize])
-            }
+            [Op::Step(step), Op::Reduce(Leave::Value, reducer), ..] => (
+                Some(&code.steps[step as usize]),
+                &code.reducers[reducer as usize],
+            ),
             _ => return None,
         };
         let dice = count as usize;
         // A sum of indices starts from what the first face adds for each die.
-        let is_sum = matches!((step, reducer), (None | Some(Step::Rolling(_)), Reducer::Sum));
+        let is_sum = matches!(
+            (step, reducer),
+            (None | Some(Step::Rolling(_)), Reducer::Sum)
+        );
         let mut columns = [
-            self.shelf.filled(T::of(if is_sum { die.first.wrapping_mul(count as i64) } else { 0 })),
+            self.shelf.filled(T::of(if is_sum {
+                die.first.wrapping_mul(count as i64)
+            } else {
+                0
+            })),
             self.shelf.take(),
         ];
         let range = match (step, reducer) {
             (None, Reducer::Sum) => {
-                self.fold::<false>(die, count, &mut columns, |sum, none, index| (sum.plus(index), none));
+                self.fold::<false>(die, count, &mut columns, |sum, none, index| {
+                    (sum.plus(index), none)
+                });
                 times(die.faces(), count, count)
             }
             (None, Reducer::Count(scoring)) if reducer.cost() == 1 => {
@@ -142,20 +172,32 @@ impl<'s, T: Lane> Batch<'s, T> {
                 // With every bit turned over, the lowest index is the highest, so one loop finds either.
                 let is_lowest = Some(kept == (0..1) || kept == (1..dice))
                     .filter(|&low| low || kept == (dice - 1..dice) || kept == (0..dice - 1))?;
-                let (flip, is_alone) = (T::mask(is_lowest), kept == if is_lowest { 0..1 } else { dice - 1..dice });
+                let (flip, is_alone) = (
+                    T::mask(is_lowest),
+                    kept == if is_lowest { 0..1 } else { dice - 1..dice },
+                );
                 columns[1].update([], |_, []| T::ABSENT);
                 self.fold::<true>(die, count, &mut columns, move |sum, end, index| {
                     (sum.plus(index), end.max(flip.pick(!index, index)))
                 });
-                let ([sums, ends], first) = (&mut columns, T::of(die.first.wrapping_mul(kept.len() as i64)));
+                let ([sums, ends], first) = (
+                    &mut columns,
+                    T::of(die.first.wrapping_mul(kept.len() as i64)),
+                );
                 sums.update([ends], move |sum, [end]| {
-                    first.plus(if is_alone { flip.pick(!end, end) } else { sum.minus(flip.pick(!end, end)) })
+                    first.plus(if is_alone {
+                        flip.pick(!end, end)
+                    } else {
+                        sum.minus(flip.pick(!end, end))
+                    })
                 });
                 times(die.faces(), kept.len() as u64, kept.len() as u64)
             }
             (Some(Step::Rolling(rolling)), Reducer::Sum) if !rolling.has_rerolls() => {
-                let explosion =
-                    rolling.explosion.as_ref().filter(|explosion| explosion.limit.is_none() && count < 1 << 14)?;
+                let explosion = rolling
+                    .explosion
+                    .as_ref()
+                    .filter(|explosion| explosion.limit.is_none() && count < 1 << 14)?;
                 let interval = self.interval(&explosion.test, false)?;
                 match self.exploding_sum(die, count, explosion, interval, &mut columns) {
                     Ok(range) => range,
@@ -185,8 +227,9 @@ impl<'s, T: Lane> Batch<'s, T> {
     ) -> Ran<Range> {
         let (explodes, less) = (die.within(interval), i64::from(explosion.penetrate));
         columns[1].update([], |_, []| T::of(0));
-        let mut owing = self
-            .fold::<true>(die, count, columns, move |sum, owed, index| (sum.plus(index), owed.minus(explodes(index))));
+        let mut owing = self.fold::<true>(die, count, columns, move |sum, owed, index| {
+            (sum.plus(index), owed.minus(explodes(index)))
+        });
         if self.active.is_some() {
             self.restrict(&mut columns[1]);
             owing = columns[1].count();
@@ -194,7 +237,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         let first = T::of(die.first - less);
         let pay = move |sum: T, owed: T, index: T| {
             let is_paid = T::mask(owed.is_set());
-            (sum.plus(index.plus(first) & is_paid), owed.plus(is_paid & !explodes(index)))
+            (
+                sum.plus(index.plus(first) & is_paid),
+                owed.plus(is_paid & !explodes(index)),
+            )
         };
         let extra = self.pay(die, owing, columns, pay)?;
         self.hold((count + extra) as usize)?;
@@ -203,9 +249,16 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     /// Rerolls the dice of a row for as long as they are in `interval`, and gives the most rerolls that one had.
-    pub fn reroll_plainly(&mut self, die: WordDie, interval: Interval, row: &mut Column<'s, T>) -> Ran<u64> {
+    pub fn reroll_plainly(
+        &mut self,
+        die: WordDie,
+        interval: Interval,
+        row: &mut Column<'s, T>,
+    ) -> Ran<u64> {
         let (rejects, first) = (die.within(interval), T::of(die.first));
-        let reroll = move |die: T, was: T, index: T| (was.pick(index.plus(first), die), was & rejects(index));
+        let reroll = move |die: T, was: T, index: T| {
+            (was.pick(index.plus(first), die), was & rejects(index))
+        };
         self.pay_row(die, interval, row, reroll)
     }
 
@@ -223,7 +276,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         if self.active.is_some() {
             self.restrict(&mut owed);
         }
-        let (owing, mut columns) = (owed.count(), [std::mem::replace(row, self.shelf.take()), owed]);
+        let (owing, mut columns) = (
+            owed.count(),
+            [std::mem::replace(row, self.shelf.take()), owed],
+        );
         let rolls = self.pay(die, owing, &mut columns, add);
         [*row, _] = columns;
         rolls
@@ -246,7 +302,9 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         let (mut longest, mut changed) = (0, 0);
         for row in &mut dice.columns {
-            let add = move |die: T, was: T, index: T| (die.plus(index.plus(first) & was), was & explodes(index));
+            let add = move |die: T, was: T, index: T| {
+                (die.plus(index.plus(first) & was), was & explodes(index))
+            };
             let rolls = self.pay_row(die, interval, row, add)?;
             if gathers && rolls == 0 {
                 break;

@@ -77,14 +77,24 @@ impl Histogram {
         }
         let is_paired = (MOST_SLICED + 1..=MOST_PAIRED).contains(&places);
         let used = if is_paired { places * places } else { places };
-        for (key, count) in self.table[..used].iter_mut().enumerate().filter(|(_, count)| **count > 0) {
+        for (key, count) in self.table[..used]
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, count)| **count > 0)
+        {
             let count = u64::from(std::mem::take(count));
             counts[key % places] += count;
             counts[key / places] += if is_paired { count } else { 0 };
         }
-        for (place, &count) in counts[..places - 1].iter().enumerate().filter(|(_, count)| **count > 0) {
+        for (place, &count) in counts[..places - 1]
+            .iter()
+            .enumerate()
+            .filter(|(_, count)| **count > 0)
+        {
             self.tally.add(
-                place.checked_sub(self.numbers).map_or_else(|| Scalar::int(self.low + place as i64), Scalar::text),
+                place
+                    .checked_sub(self.numbers)
+                    .map_or_else(|| Scalar::int(self.low + place as i64), Scalar::text),
                 count,
             );
         }
@@ -100,13 +110,20 @@ impl Histogram {
             let (low, high) = if self.numbers == 0 {
                 (low, high)
             } else {
-                (low.min(self.low), high.max(self.low + (self.numbers - 1) as i64))
+                (
+                    low.min(self.low),
+                    high.max(self.low + (self.numbers - 1) as i64),
+                )
             };
             if self.is_short || high.abs_diff(low) >= (TABLE - MOST_TEXTS - 2) as u64 {
                 return false;
             }
             self.flush();
-            self.table = if self.table.is_empty() { vec![0; TABLE] } else { std::mem::take(&mut self.table) };
+            self.table = if self.table.is_empty() {
+                vec![0; TABLE]
+            } else {
+                std::mem::take(&mut self.table)
+            };
             (self.low, self.numbers) = (low, high.abs_diff(low) as usize + 1);
         }
         true
@@ -119,7 +136,12 @@ impl Histogram {
             batch.restrict(&mut verdicts);
             self.tally.successes += verdicts.count() as u64;
         }
-        let is_active = |lane: usize| batch.active.as_ref().is_none_or(|active| active[lane].is_set());
+        let is_active = |lane: usize| {
+            batch
+                .active
+                .as_ref()
+                .is_none_or(|active| active[lane].is_set())
+        };
         let left = match &cell.values {
             Values::Same(value) => {
                 let lanes = batch.active.as_ref().map_or(LANES, Column::count);
@@ -128,7 +150,9 @@ impl Histogram {
                 }
                 return;
             }
-            Values::Whole(whole) if self.covers(whole.bounds) || self.cover(whole.column.ends()) => {
+            Values::Whole(whole)
+                if self.covers(whole.bounds) || self.cover(whole.column.ends()) =>
+            {
                 let low = T::of(self.low);
                 return match &batch.active {
                     None => self.count(batch, &whole.column, low),
@@ -136,9 +160,11 @@ impl Histogram {
                         let skipped = T::of(self.places() as i64 - 1);
                         self.count(
                             batch,
-                            &batch.shelf.make([&whole.column, active], move |[value, active]| {
-                                active.pick(value.minus(low), skipped)
-                            }),
+                            &batch
+                                .shelf
+                                .make([&whole.column, active], move |[value, active]| {
+                                    active.pick(value.minus(low), skipped)
+                                }),
                             T::of(0),
                         )
                     }
@@ -148,8 +174,10 @@ impl Histogram {
             Values::Mixed(nums, dens) => self.count_mixed(batch, nums, dens),
         };
         if left.as_ref().is_none_or(|left| left.count() > 0) {
-            let lanes =
-                (0..LANES).filter(|&lane| left.as_ref().map_or_else(|| is_active(lane), |left| left[lane].is_set()));
+            let lanes = (0..LANES).filter(|&lane| {
+                left.as_ref()
+                    .map_or_else(|| is_active(lane), |left| left[lane].is_set())
+            });
             lanes.for_each(|lane| self.tally.add(cell.values.at(lane), 1));
             batch.shelf.count_passes(2000);
         }
@@ -162,17 +190,36 @@ impl Histogram {
         nums: &Column<'s, T>,
         dens: &Column<'s, T>,
     ) -> Option<Column<'s, T>> {
-        let (whole, text) = (T::of(1), T::of(if self.texts > 0 { Scalar::TEXT_TAG } else { 1 }));
-        if !self.cover(batch.shelf.make([nums, dens], move |[num, den]| num & T::mask(den == whole)).ends()) {
+        let (whole, text) = (
+            T::of(1),
+            T::of(if self.texts > 0 { Scalar::TEXT_TAG } else { 1 }),
+        );
+        if !self.cover(
+            batch
+                .shelf
+                .make([nums, dens], move |[num, den]| num & T::mask(den == whole))
+                .ends(),
+        ) {
             return None;
         }
-        let [low, texts, skipped] = [self.low, self.numbers as i64, self.places() as i64 - 1].map(T::of);
-        let mut left = batch.active.clone().unwrap_or_else(|| batch.shelf.filled(T::mask(true)));
+        let [low, texts, skipped] =
+            [self.low, self.numbers as i64, self.places() as i64 - 1].map(T::of);
+        let mut left = batch
+            .active
+            .clone()
+            .unwrap_or_else(|| batch.shelf.filled(T::mask(true)));
         let mut places = batch.shelf.take();
         places.update_with(&mut left, [nums, dens], move |_, active, [num, den]| {
             let is_counted = active & T::mask((den == whole) | (den == text));
             (
-                is_counted.pick(if den == whole { num.minus(low) } else { num.plus(texts) }, skipped),
+                is_counted.pick(
+                    if den == whole {
+                        num.minus(low)
+                    } else {
+                        num.plus(texts)
+                    },
+                    skipped,
+                ),
                 active & !is_counted,
             )
         });
@@ -183,11 +230,16 @@ impl Histogram {
     /// Counts the place `lane - low` of every lane.
     fn count<T: Lane>(&mut self, batch: &Batch<'_, T>, lanes: &[T; LANES], low: T) {
         let places = self.places();
-        let table: &mut [u32; TABLE] =
-            self.table.as_mut_slice().try_into().expect("the table is made before it is used");
+        let table: &mut [u32; TABLE] = self
+            .table
+            .as_mut_slice()
+            .try_into()
+            .expect("the table is made before it is used");
         let place = move |lane: T| lane.minus(low).wide() as u16;
         if places <= MOST_SLICED {
-            let planes = self.planes.get_or_insert_with(|| Box::new([Plane::default(); MOST_SLICED]));
+            let planes = self
+                .planes
+                .get_or_insert_with(|| Box::new([Plane::default(); MOST_SLICED]));
             dispatch!(batch.shelf.level, simd => count_sliced(simd, &mut table[..places], lanes, low, planes));
         } else if places <= MOST_PAIRED {
             let (mut keys, (front, back)) = ([0_u16; LANES / 2], lanes.split_at(LANES / 2));
@@ -241,7 +293,9 @@ fn count_sliced<S: Simd, T: Lane>(
     }
     for bit in 0..counts.len().next_power_of_two().ilog2() {
         let (lower, upper) = having.split_at_mut(1 << bit);
-        let ([plane, both @ ..], [count, counts @ ..]) = (upper, &mut counts[1 << bit..]) else { return };
+        let ([plane, both @ ..], [count, counts @ ..]) = (upper, &mut counts[1 << bit..]) else {
+            return;
+        };
         for (word, pairs) in plane.iter_mut().zip(pairs.as_chunks::<32>().0) {
             let bytes: i8x64<S> = (u16x32::from_slice(simd, pairs) << (7 - bit)).bitcast();
             *word = bytes.simd_lt(i8x64::splat(simd, 0)).to_bitmask();

@@ -53,7 +53,14 @@ pub(crate) struct Lanes<'a> {
 impl<'a> Lanes<'a> {
     pub fn new(code: &'a Code, params: &'a [i64], level: Level) -> Self {
         let shelves = (Shelf::new(level), Shelf::new(level), Shelf::new(level));
-        Self { code, params, shelves, dealer: Dealer::new(), streams: Streams::new(|| 1), outgrown: [0; 2] }
+        Self {
+            code,
+            params,
+            shelves,
+            dealer: Dealer::new(),
+            streams: Streams::new(|| 1),
+            outgrown: [0; 2],
+        }
     }
 
     /// Starts a block of a simulation.
@@ -63,7 +70,9 @@ impl<'a> Lanes<'a> {
 
     /// The work so far, in passes over a 16-bit column.
     pub fn passes(&self) -> u64 {
-        self.shelves.0.passes.get() + 2 * self.shelves.1.passes.get() + 4 * self.shelves.2.passes.get()
+        self.shelves.0.passes.get()
+            + 2 * self.shelves.1.passes.get()
+            + 4 * self.shelves.2.passes.get()
     }
 
     /// Makes `rolls` rolls, at most [`LANES`], and counts their results.
@@ -79,21 +88,51 @@ impl<'a> Lanes<'a> {
 
     fn run(&mut self, rolls: usize, sink: &mut impl Sink) -> Result<Failure, Declined> {
         const PATIENCE: u8 = 4;
-        let Self { code, params, shelves, dealer, streams, outgrown } = self;
+        let Self {
+            code,
+            params,
+            shelves,
+            dealer,
+            streams,
+            outgrown,
+        } = self;
         let start = streams.clone();
         let mut ran = Err(Stop::Widen);
         for width in 0..3 {
-            if ran == Err(Stop::Widen) && outgrown.get(width).is_none_or(|&batches| batches < PATIENCE) {
+            if ran == Err(Stop::Widen)
+                && outgrown
+                    .get(width)
+                    .is_none_or(|&batches| batches < PATIENCE)
+            {
                 ran = match width {
-                    0 => attempt(Batch::new(code, &shelves.0, streams, dealer), params, rolls, sink),
-                    1 => attempt(Batch::new(code, &shelves.1, streams, dealer), params, rolls, sink),
-                    _ => attempt(Batch::new(code, &shelves.2, streams, dealer), params, rolls, sink),
+                    0 => attempt(
+                        Batch::new(code, &shelves.0, streams, dealer),
+                        params,
+                        rolls,
+                        sink,
+                    ),
+                    1 => attempt(
+                        Batch::new(code, &shelves.1, streams, dealer),
+                        params,
+                        rolls,
+                        sink,
+                    ),
+                    _ => attempt(
+                        Batch::new(code, &shelves.2, streams, dealer),
+                        params,
+                        rolls,
+                        sink,
+                    ),
                 };
                 if ran == Err(Stop::Widen) {
                     streams.clone_from(&start);
                 }
                 if let Some(batches) = outgrown.get_mut(width) {
-                    *batches = if ran == Err(Stop::Widen) { *batches + 1 } else { 0 };
+                    *batches = if ran == Err(Stop::Widen) {
+                        *batches + 1
+                    } else {
+                        0
+                    };
                 }
             }
         }
@@ -101,7 +140,12 @@ impl<'a> Lanes<'a> {
     }
 }
 
-fn attempt<T: Lane>(mut batch: Batch<'_, T>, params: &[i64], rolls: usize, sink: &mut impl Sink) -> Ran<Failure> {
+fn attempt<T: Lane>(
+    mut batch: Batch<'_, T>,
+    params: &[i64],
+    rolls: usize,
+    sink: &mut impl Sink,
+) -> Ran<Failure> {
     batch.run(params, rolls)?;
     sink.take(&batch);
     Ok(batch.fault)
@@ -114,17 +158,31 @@ impl Counts {
     /// `rolls` is about how many will be counted.
     pub fn new(code: &Code, tallies: Vec<(usize, Tally)>, rolls: u64) -> Self {
         let is_short = rolls < LANES as u64 || tallies.len() > 64;
-        let texts = |statement: usize| if code.statements[statement].may_be_text { code.texts.len() } else { 0 };
+        let texts = |statement: usize| {
+            if code.statements[statement].may_be_text {
+                code.texts.len()
+            } else {
+                0
+            }
+        };
         Self(
             tallies
                 .into_iter()
-                .map(|(statement, tally)| (code.slot_of(statement), Histogram::new(tally, texts(statement), is_short)))
+                .map(|(statement, tally)| {
+                    (
+                        code.slot_of(statement),
+                        Histogram::new(tally, texts(statement), is_short),
+                    )
+                })
                 .collect(),
         )
     }
 
     pub fn into_tallies(self) -> Vec<Tally> {
-        self.0.into_iter().map(|(_, histogram)| histogram.into_tally()).collect()
+        self.0
+            .into_iter()
+            .map(|(_, histogram)| histogram.into_tally())
+            .collect()
     }
 }
 

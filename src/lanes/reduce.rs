@@ -13,7 +13,11 @@ impl<'s, T: Lane> Batch<'s, T> {
         if leave == Leave::Dice {
             return Ok(());
         }
-        let Cell { values: rest, mut dice, .. } = self.pop();
+        let Cell {
+            values: rest,
+            mut dice,
+            ..
+        } = self.pop();
         let mut values = match reducer {
             Reducer::Ranked(rank, n) if leave == Leave::Value => {
                 self.charge(0, reducer.cost() * dice.len() as u64)?;
@@ -28,7 +32,11 @@ impl<'s, T: Lane> Batch<'s, T> {
         self.stack.push(Cell {
             values,
             verdicts: None,
-            dice: if leave == Leave::Both { dice } else { Rows::default() },
+            dice: if leave == Leave::Both {
+                dice
+            } else {
+                Rows::default()
+            },
         });
         Ok(())
     }
@@ -49,10 +57,24 @@ impl<'s, T: Lane> Batch<'s, T> {
             Reducer::Count(scoring) => self.score(scoring, dice),
             Reducer::Size => Ok(self.size(dice)),
             Reducer::Mean { floor } => {
-                let (sum, size) =
-                    (self.sum(dice)?, self.binary(Binary::Max, self.size(dice), Values::Same(Scalar::ONE))?);
-                let mean = self.binary(if *floor { Binary::FloorDiv } else { Binary::Div }, sum, size)?;
-                if *floor { self.unary(Unary::Floor, mean) } else { Ok(mean) }
+                let (sum, size) = (
+                    self.sum(dice)?,
+                    self.binary(Binary::Max, self.size(dice), Values::Same(Scalar::ONE))?,
+                );
+                let mean = self.binary(
+                    if *floor {
+                        Binary::FloorDiv
+                    } else {
+                        Binary::Div
+                    },
+                    sum,
+                    size,
+                )?;
+                if *floor {
+                    self.unary(Unary::Floor, mean)
+                } else {
+                    Ok(mean)
+                }
             }
             Reducer::Join => self.join(reducer, dice),
             _ => self.sets(reducer, dice),
@@ -60,18 +82,31 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     pub fn sum(&mut self, dice: &Rows<'s, T>) -> Ran<Values<'s, T>> {
-        let each = range(if dice.ragged { hull(dice.bounds, (0, 0)) } else { dice.bounds });
-        let bounds = fitting::<T>(each.binary(Binary::Mul, Range::ints(dice.len() as i64, dice.len() as i64)))?;
+        let each = range(if dice.ragged {
+            hull(dice.bounds, (0, 0))
+        } else {
+            dice.bounds
+        });
+        let bounds = fitting::<T>(each.binary(
+            Binary::Mul,
+            Range::ints(dice.len() as i64, dice.len() as i64),
+        ))?;
         let there = |die: T| die & T::mask(die != T::ABSENT);
         let (first, rest) = dice.columns.split_at(dice.len() % 4);
         let mut column = match first {
             [a] => self.shelf.make([a], move |[a]| there(a)),
-            [a, b] => self.shelf.make([a, b], move |[a, b]| there(a).plus(there(b))),
-            [a, b, c] => self.shelf.make([a, b, c], move |[a, b, c]| there(a).plus(there(b)).plus(there(c))),
+            [a, b] => self
+                .shelf
+                .make([a, b], move |[a, b]| there(a).plus(there(b))),
+            [a, b, c] => self.shelf.make([a, b, c], move |[a, b, c]| {
+                there(a).plus(there(b)).plus(there(c))
+            }),
             _ => self.shelf.filled(T::of(0)),
         };
         for [a, b, c, d] in rest.as_chunks::<4>().0 {
-            column.update([a, b, c, d], move |sum, dice| dice.into_iter().fold(sum, |sum, die| sum.plus(there(die))));
+            column.update([a, b, c, d], move |sum, dice| {
+                dice.into_iter().fold(sum, |sum, die| sum.plus(there(die)))
+            });
         }
         Ok(Values::Whole(Whole { column, bounds }))
     }
@@ -88,10 +123,13 @@ impl<'s, T: Lane> Batch<'s, T> {
         let worth = T::of(worth);
         match self.interval(test, text).map(T::within) {
             _ if test.is_empty() => false,
-            Some(passes) => counts.update([row], move |count, [die]| count.plus(passes(die) & worth)),
-            None => {
-                counts.update([&*self.matching(test, row, text)?], move |count, [passes]| count.plus(passes & worth))
+            Some(passes) => {
+                counts.update([row], move |count, [die]| count.plus(passes(die) & worth))
             }
+            None => counts.update(
+                [&*self.matching(test, row, text)?],
+                move |count, [passes]| count.plus(passes & worth),
+            ),
         };
         Ok(())
     }
@@ -104,7 +142,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             } else {
                 let mut all = self.shelf.filled(T::of(1));
                 for test in &scoring.success {
-                    all.update([&*self.matching(test, row, dice.text)?], |all, [passes]| all & passes);
+                    all.update([&*self.matching(test, row, dice.text)?], |all, [passes]| {
+                        all & passes
+                    });
                 }
                 column.update([&all], |count, [all]| count.plus(all));
             }
@@ -112,12 +152,18 @@ impl<'s, T: Lane> Batch<'s, T> {
             self.count_matching(&mut column, &scoring.failure, row, dice.text, -1)?;
         }
         let ([low, high], len) = (scoring.bounds().into(), dice.len() as i64);
-        Ok(Values::Whole(Whole { column, bounds: (low * len, high * len) }))
+        Ok(Values::Whole(Whole {
+            column,
+            bounds: (low * len, high * len),
+        }))
     }
 
     fn join(&mut self, reducer: &Reducer, dice: &Rows<'s, T>) -> Ran<Values<'s, T>> {
         if let ([only], false) = (&dice.columns[..], dice.ragged) {
-            return Ok(Values::Mixed(only.clone(), self.shelf.filled(T::of(Scalar::TEXT_TAG))));
+            return Ok(Values::Mixed(
+                only.clone(),
+                self.shelf.filled(T::of(Scalar::TEXT_TAG)),
+            ));
         }
         let mut faces = Vec::new();
         self.each_lane(|this, lane| {
@@ -135,31 +181,45 @@ impl<'s, T: Lane> Batch<'s, T> {
     /// The reducers that look at runs of equal or consecutive dice. The rows are in falling order.
     fn sets(&mut self, reducer: &Reducer, dice: &Rows<'s, T>) -> Ran<Values<'s, T>> {
         let (zero, one) = (T::of(0), T::of(1));
-        let (mut run, mut best, mut mode) = (self.shelf.filled(zero), self.shelf.filled(zero), self.shelf.filled(zero));
+        let (mut run, mut best, mut mode) = (
+            self.shelf.filled(zero),
+            self.shelf.filled(zero),
+            self.shelf.filled(zero),
+        );
         let absent = self.shelf.filled(T::ABSENT);
         let wanted = match reducer {
-            Reducer::Sets(n, _) => {
-                self.binary(Binary::Min, self.operand(*n), Values::Same(Scalar::int(dice.len() as i64 + 1)))?
-            }
+            Reducer::Sets(n, _) => self.binary(
+                Binary::Min,
+                self.operand(*n),
+                Values::Same(Scalar::int(dice.len() as i64 + 1)),
+            )?,
             _ => Values::Same(Scalar::ONE),
         };
         let wanted = self.whole(wanted)?.column;
         // The length of the run of equal dice that ends at `die`.
-        let longer =
-            move |run: T, die: T, before: T| (run & T::mask(die == before)).plus(one) & T::mask(die != T::ABSENT);
-        for (row, before) in dice.columns.iter().zip(std::iter::once(&absent).chain(&dice.columns)) {
+        let longer = move |run: T, die: T, before: T| {
+            (run & T::mask(die == before)).plus(one) & T::mask(die != T::ABSENT)
+        };
+        for (row, before) in dice
+            .columns
+            .iter()
+            .zip(std::iter::once(&absent).chain(&dice.columns))
+        {
             match reducer {
                 Reducer::Distinct => best.update([row, before], move |count, [die, before]| {
                     count.minus(T::mask((die != before) & (die != T::ABSENT)))
                 }),
-                Reducer::Straight => run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
-                    let run = if die == before {
-                        run
-                    } else {
-                        (run & T::mask(die.plus(one) == before)).plus(one) & T::mask(die != T::ABSENT)
-                    };
-                    (run, best.max(run))
-                }),
+                Reducer::Straight => {
+                    run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
+                        let run = if die == before {
+                            run
+                        } else {
+                            (run & T::mask(die.plus(one) == before)).plus(one)
+                                & T::mask(die != T::ABSENT)
+                        };
+                        (run, best.max(run))
+                    })
+                }
                 Reducer::Sets(_, test) => {
                     let passes = self.matching(test, row, false)?;
                     run.update_with(
@@ -172,12 +232,12 @@ impl<'s, T: Lane> Batch<'s, T> {
                     )
                 }
                 Reducer::Mode => {
-                    run.update([row, before], move |run, [die, before]| longer(run, die, before));
-                    best.update_with(
-                        &mut mode,
-                        [&run, row],
-                        |best, mode, [run, die]| if run > best { (run, die) } else { (best, mode) },
-                    )
+                    run.update([row, before], move |run, [die, before]| {
+                        longer(run, die, before)
+                    });
+                    best.update_with(&mut mode, [&run, row], |best, mode, [run, die]| {
+                        if run > best { (run, die) } else { (best, mode) }
+                    })
                 }
                 _ => run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
                     (longer(run, die, before), best.max(longer(run, die, before)))
@@ -185,8 +245,14 @@ impl<'s, T: Lane> Batch<'s, T> {
             };
         }
         Ok(Values::Whole(match reducer {
-            Reducer::Mode => Whole { column: mode, bounds: hull(dice.bounds, (0, 0)) },
-            _ => Whole { column: best, bounds: (0, dice.len() as i64) },
+            Reducer::Mode => Whole {
+                column: mode,
+                bounds: hull(dice.bounds, (0, 0)),
+            },
+            _ => Whole {
+                column: best,
+                bounds: (0, dice.len() as i64),
+            },
         }))
     }
 }

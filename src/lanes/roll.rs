@@ -18,15 +18,19 @@ pub(super) const EXTRA: u64 = 12;
 impl<'s, T: Lane> Batch<'s, T> {
     /// The die's faces, if they are the same in every lane.
     pub fn same_faces<'d>(&self, die: &'d Die) -> Option<Faces<'d>> {
-        let is_same =
-            die.computed_sides().is_none_or(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
+        let is_same = die
+            .computed_sides()
+            .is_none_or(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
         is_same.then(|| die.faces(&OneLane(&self.stack, 0)))
     }
 
     fn face_bounds(&self, die: &Die) -> Ran<Interval> {
         let bounds = match self.same_faces(die) {
             Some(faces) => faces.bounds(),
-            None => (1, self.operand(die.highest()).bounds().ok_or(Stop::Decline)?.1),
+            None => (
+                1,
+                self.operand(die.highest()).bounds().ok_or(Stop::Decline)?.1,
+            ),
         };
         fitting::<T>(Range::ints(bounds.0, bounds.1.max(bounds.0)))
     }
@@ -44,7 +48,9 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         let mut column = self.whole(self.operand(die.highest()))?.column;
         for lane in column.lanes_mut() {
-            *lane = T::of(1 + Batching::new(lane.wide().max(1) as u64).one(&mut self.streams.scalar) as i64);
+            *lane = T::of(
+                1 + Batching::new(lane.wide().max(1) as u64).one(&mut self.streams.scalar) as i64,
+            );
         }
         self.shelf.count_passes(60);
         Ok(column)
@@ -59,8 +65,13 @@ impl<'s, T: Lane> Batch<'s, T> {
             },
             _ => false,
         };
-        let steps = self.code.ops[pc..].iter().take_while(|op| is_by_die(op)).count();
-        let Op::Reduce(Leave::Value, reducer) = self.code.ops[pc + steps] else { return None };
+        let steps = self.code.ops[pc..]
+            .iter()
+            .take_while(|op| is_by_die(op))
+            .count();
+        let Op::Reduce(Leave::Value, reducer) = self.code.ops[pc + steps] else {
+            return None;
+        };
         let reducer = &self.code.reducers[reducer as usize];
         matches!(reducer, Reducer::Sum | Reducer::Count(_)).then_some((steps, reducer))
     }
@@ -73,7 +84,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             return Ok(self.operand(pool.count));
         }
         let (mut is_same, mut work) = (true, 0);
-        self.code.visit_slots(self.pc, |slot| is_same &= matches!(self.stack[slot as usize].values, Values::Same(_)));
+        self.code.visit_slots(self.pc, |slot| {
+            is_same &= matches!(self.stack[slot as usize].values, Values::Same(_))
+        });
         let mut count = |this: &Self, lane: usize| {
             let mut own = 0;
             let opened = pool.open(&this.code.steps, &OneLane(&this.stack, lane), &mut own);
@@ -91,20 +104,30 @@ impl<'s, T: Lane> Batch<'s, T> {
         let counts = self.open(pool)?;
         let (most, bounds) = (self.most(&counts), self.face_bounds(&pool.die)?);
         self.hold(most as usize)?;
-        if let Some(total) = matches!(counts, Values::Same(_)).then(|| self.fused(&pool.die, most)).flatten() {
+        if let Some(total) = matches!(counts, Values::Same(_))
+            .then(|| self.fused(&pool.die, most))
+            .flatten()
+        {
             return total.map(|total| self.push(total));
         }
         let first_dice = |this: &mut Self, dice: std::ops::Range<u64>| {
             let mut rows = Rows::default();
             for index in dice {
                 let column = this.deal(&pool.die, most - index)?;
-                rows.push(Whole { column, bounds }, this.beyond(&counts, index).as_deref(), pool.die.is_text());
+                rows.push(
+                    Whole { column, bounds },
+                    this.beyond(&counts, index).as_deref(),
+                    pool.die.is_text(),
+                );
             }
             Ok(rows)
         };
         let Some((steps, reducer)) = self.adding_reducer(self.pc + 1) else {
             let dice = first_dice(self, 0..most)?;
-            self.stack.push(super::batch::Cell { dice, ..Values::Same(Scalar::ZERO).into() });
+            self.stack.push(super::batch::Cell {
+                dice,
+                ..Values::Same(Scalar::ZERO).into()
+            });
             return Ok(());
         };
         let start = self.pc;
@@ -113,14 +136,22 @@ impl<'s, T: Lane> Batch<'s, T> {
             let mut dice = first_dice(self, first..most.min(first + CHUNK))?;
             let mut largest = 0;
             for pc in start + 1..=start + steps {
-                let Op::Step(step) = self.code.ops[pc] else { break };
+                let Op::Step(step) = self.code.ops[pc] else {
+                    break;
+                };
                 self.pc = pc;
                 self.apply(&self.code.steps[step as usize], &mut dice)?;
                 largest = largest.max(dice.len());
             }
             (self.pc, size) = (start + steps + 1, size + largest);
-            let part = self.hold(size).and_then(|()| self.reduced(reducer, &mut dice))?;
-            total = Some(self.binary(Binary::Add, total.unwrap_or(Values::Same(Scalar::ZERO)), part)?);
+            let part = self
+                .hold(size)
+                .and_then(|()| self.reduced(reducer, &mut dice))?;
+            total = Some(self.binary(
+                Binary::Add,
+                total.unwrap_or(Values::Same(Scalar::ZERO)),
+                part,
+            )?);
         }
         self.pc = start + steps + 1;
         self.push(total.unwrap_or(Values::Same(Scalar::ZERO)));
@@ -134,7 +165,12 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         for index in 0..dice.len() {
             let (earlier, rest) = dice.columns.split_at_mut(index);
-            self.settle(rolling, cost, &mut rest[0], if rolling.unique { earlier } else { &[] })?;
+            self.settle(
+                rolling,
+                cost,
+                &mut rest[0],
+                if rolling.unique { earlier } else { &[] },
+            )?;
         }
         match &rolling.explosion {
             Some(explosion) if explosion.compound => self.compound(rolling, explosion, cost, dice),
@@ -144,24 +180,47 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     fn check_unique(&mut self, rolling: &Rolling, dice: &Rows<'s, T>) -> Ran {
-        let is_same = rolling.slots().all(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
+        let is_same = rolling
+            .slots()
+            .all(|slot| matches!(self.stack[slot as usize].values, Values::Same(_)));
         let (sizes, mut work) = (self.size(dice), 0);
-        if !is_same || rolling.check_unique(dice.len() as u64, &OneLane(&self.stack, 0), &mut work).is_err() {
+        if !is_same
+            || rolling
+                .check_unique(dice.len() as u64, &OneLane(&self.stack, 0), &mut work)
+                .is_err()
+        {
             self.each_lane(|this, lane| {
                 rolling
-                    .check_unique(sizes.at(lane).words().0 as u64, &OneLane(&this.stack, lane), &mut work)
+                    .check_unique(
+                        sizes.at(lane).words().0 as u64,
+                        &OneLane(&this.stack, lane),
+                        &mut work,
+                    )
                     .map(|()| Scalar::ZERO)
             })?;
         }
         // Each die is compared with all before it, which the vm's hash set does better past a few dozen.
-        if dice.len() > 64 { Err(Stop::Decline) } else { self.charge(0, work) }
+        if dice.len() > 64 {
+            Err(Stop::Decline)
+        } else {
+            self.charge(0, work)
+        }
     }
 
     /// Rerolls the dice of a row until they stand. For `u`, they must differ from those of the `earlier` rows.
-    fn settle(&mut self, rolling: &Rolling, cost: u64, row: &mut Column<'s, T>, earlier: &[Column<'s, T>]) -> Ran {
-        if let (true, [], Some(die), Some(interval)) =
-            (rolling.once.is_empty(), earlier, self.word_die(&rolling.die), self.interval(&rolling.reroll, false))
-        {
+    fn settle(
+        &mut self,
+        rolling: &Rolling,
+        cost: u64,
+        row: &mut Column<'s, T>,
+        earlier: &[Column<'s, T>],
+    ) -> Ran {
+        if let (true, [], Some(die), Some(interval)) = (
+            rolling.once.is_empty(),
+            earlier,
+            self.word_die(&rolling.die),
+            self.interval(&rolling.reroll, false),
+        ) {
             let rerolls = self.reroll_plainly(die, interval, row)?;
             return self.charge(0, cost * rerolls);
         }
@@ -185,18 +244,28 @@ impl<'s, T: Lane> Batch<'s, T> {
             }
             let faces = self.deal(&rolling.die, EXTRA)?;
             self.charge(0, cost + earlier.len() as u64)?;
-            row.update([&rejected, &faces], |die, [rejected, face]| rejected.pick(face, die));
+            row.update([&rejected, &faces], |die, [rejected, face]| {
+                rejected.pick(face, die)
+            });
             once_left = once_left.filter(|_| is_endless);
         }
         Ok(())
     }
 
     /// An extra roll that stands for each lane whose `owed` is not zero. Other lanes have any face, or none.
-    fn extra_roll(&mut self, rolling: &Rolling, cost: u64, owed: &Column<'s, T>) -> Ran<Column<'s, T>> {
+    fn extra_roll(
+        &mut self,
+        rolling: &Rolling,
+        cost: u64,
+        owed: &Column<'s, T>,
+    ) -> Ran<Column<'s, T>> {
         let mut faces = self.deal(&rolling.die, EXTRA)?;
         self.charge(0, cost)?;
         if rolling.has_rerolls() {
-            faces.update([owed], |face, [owed]| if owed.is_set() { face } else { T::ABSENT });
+            faces.update(
+                [owed],
+                |face, [owed]| if owed.is_set() { face } else { T::ABSENT },
+            );
             self.settle(rolling, cost, &mut faces, &[])?;
         }
         Ok(faces)
@@ -207,7 +276,8 @@ impl<'s, T: Lane> Batch<'s, T> {
         match explosion.limit.map(|limit| self.operand(limit)) {
             Some(Values::Same(limit)) if limit.words().0 as u64 <= rolls => return false,
             Some(limits) => drop(
-                self.beyond(&limits, rolls).map(|allowed| owed.update([&allowed], |owed, [allowed]| owed & allowed)),
+                self.beyond(&limits, rolls)
+                    .map(|allowed| owed.update([&allowed], |owed, [allowed]| owed & allowed)),
             ),
             None => {}
         }
@@ -219,16 +289,31 @@ impl<'s, T: Lane> Batch<'s, T> {
         Ok(range(self.face_bounds(&rolling.die)?).binary(Binary::Sub, Range::ints(less, less)))
     }
 
-    fn compound(&mut self, rolling: &Rolling, explosion: &Explosion, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
-        let (extra, less) =
-            (self.extra_range(rolling, explosion)?.hull(Range::ZERO), T::of(explosion.penetrate.into()));
+    fn compound(
+        &mut self,
+        rolling: &Rolling,
+        explosion: &Explosion,
+        cost: u64,
+        dice: &mut Rows<'s, T>,
+    ) -> Ran {
+        let (extra, less) = (
+            self.extra_range(rolling, explosion)?.hull(Range::ZERO),
+            T::of(explosion.penetrate.into()),
+        );
         let (first, interval) = (range(dice.bounds), self.interval(&explosion.test, false));
         let is_plain = explosion.limit.is_none() && !rolling.has_rerolls();
         // A sum that wrapped is never used: the batch is replayed on wider lanes.
         let bounds = |longest: u64| {
-            fitting::<T>(first.binary(Binary::Add, extra.binary(Binary::Mul, Range::ints(0, longest as i64))))
+            fitting::<T>(first.binary(
+                Binary::Add,
+                extra.binary(Binary::Mul, Range::ints(0, longest as i64)),
+            ))
         };
-        if let Some((die, interval)) = self.word_die(&rolling.die).zip(interval).filter(|_| is_plain) {
+        if let Some((die, interval)) = self
+            .word_die(&rolling.die)
+            .zip(interval)
+            .filter(|_| is_plain)
+        {
             dice.bounds = bounds(self.compound_plainly(die, explosion, interval, dice)?)?;
             return Ok(());
         }
@@ -239,11 +324,14 @@ impl<'s, T: Lane> Batch<'s, T> {
             while goes_on {
                 rolls += 1;
                 let faces = self.extra_roll(rolling, cost, &exploding)?;
-                let add = move |die: T, exploding: T, face: T| die.plus(face.minus(less) & exploding);
+                let add =
+                    move |die: T, exploding: T, face: T| die.plus(face.minus(less) & exploding);
                 let again = self.matching(&explosion.test, &faces, false)?;
-                row.update_with(&mut exploding, [&faces, &again], move |die, was, [face, again]| {
-                    (add(die, was, face), was & again)
-                });
+                row.update_with(
+                    &mut exploding,
+                    [&faces, &again],
+                    move |die, was, [face, again]| (add(die, was, face), was & again),
+                );
                 goes_on = self.allow(explosion, rolls, &mut exploding);
             }
             longest = longest.max(rolls);
@@ -252,8 +340,17 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     /// Counts the extra rolls that each lane is owed, and pays one to every lane with each new row.
-    fn explode(&mut self, rolling: &Rolling, explosion: &Explosion, cost: u64, dice: &mut Rows<'s, T>) -> Ran {
-        let (bounds, less) = (fitting::<T>(self.extra_range(rolling, explosion)?)?, T::of(explosion.penetrate.into()));
+    fn explode(
+        &mut self,
+        rolling: &Rolling,
+        explosion: &Explosion,
+        cost: u64,
+        dice: &mut Rows<'s, T>,
+    ) -> Ran {
+        let (bounds, less) = (
+            fitting::<T>(self.extra_range(rolling, explosion)?)?,
+            T::of(explosion.penetrate.into()),
+        );
         let (mut owed, mut generation) = (self.shelf.filled(T::of(0)), 0);
         for row in &dice.columns {
             self.count_matching(&mut owed, &explosion.test, row, false, 1)?;
@@ -267,9 +364,14 @@ impl<'s, T: Lane> Batch<'s, T> {
                     true => (face.minus(less), owed.minus(T::of(1)).minus(explodes)),
                     false => (T::ABSENT, owed),
                 };
-                let is_owed = match (&mut earned, self.interval(&explosion.test, false).map(T::within)) {
+                let is_owed = match (
+                    &mut earned,
+                    self.interval(&explosion.test, false).map(T::within),
+                ) {
                     (None, Some(explodes)) => {
-                        row.update_with(&mut owed, [], move |face, owed, []| pay(face, owed, explodes(face)))
+                        row.update_with(&mut owed, [], move |face, owed, []| {
+                            pay(face, owed, explodes(face))
+                        })
                     }
                     (earned, _) => {
                         let mut again = self.matching(&explosion.test, &row, false)?;
@@ -278,10 +380,19 @@ impl<'s, T: Lane> Batch<'s, T> {
                                 (earned.minus(again & T::mask(owed.is_set())), T::of(0))
                             });
                         }
-                        row.update_with(&mut owed, [&again], move |face, owed, [again]| pay(face, owed, again))
+                        row.update_with(&mut owed, [&again], move |face, owed, [again]| {
+                            pay(face, owed, again)
+                        })
                     }
                 };
-                dice.push(Whole { column: row, bounds }, None, false);
+                dice.push(
+                    Whole {
+                        column: row,
+                        bounds,
+                    },
+                    None,
+                    false,
+                );
                 dice.ragged = true;
                 if !is_owed {
                     break;

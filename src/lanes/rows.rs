@@ -22,7 +22,13 @@ pub(super) struct Rows<'s, T: Lane> {
 
 impl<T: Lane> Default for Rows<'_, T> {
     fn default() -> Self {
-        Self { columns: Vec::new(), bounds: (0, 0), ragged: false, sorted: false, text: false }
+        Self {
+            columns: Vec::new(),
+            bounds: (0, 0),
+            ragged: false,
+            sorted: false,
+            text: false,
+        }
     }
 }
 
@@ -33,13 +39,21 @@ impl<'s, T: Lane> Rows<'s, T> {
 
     /// Notes that dice have been given new values within `bounds`.
     pub fn touch(&mut self, bounds: Interval) {
-        (self.bounds, self.sorted) = (if self.columns.is_empty() { bounds } else { hull(self.bounds, bounds) }, false);
+        (self.bounds, self.sorted) = (
+            if self.columns.is_empty() {
+                bounds
+            } else {
+                hull(self.bounds, bounds)
+            },
+            false,
+        );
     }
 
     /// Adds a die to the lanes that are `present`, or to all.
     pub fn push(&mut self, mut row: Whole<'s, T>, present: Option<&[T; LANES]>, text: bool) {
         if let Some(present) = present {
-            row.column.update([present], |die, [present]| present.pick(die, T::ABSENT));
+            row.column
+                .update([present], |die, [present]| present.pick(die, T::ABSENT));
         }
         self.touch(row.bounds);
         (self.ragged, self.text) = (self.ragged || present.is_some(), text);
@@ -128,7 +142,9 @@ impl<'s, T: Lane> Batch<'s, T> {
     pub fn interval(&self, test: &Test, text: bool) -> Option<Interval> {
         let fixed = |operand| self.same(operand, text).map(Operand::Fixed);
         let member = match *test.members() {
-            [Member::Is(relation, operand)] if relation != Compare::Ne => Member::Is(relation, fixed(operand)?),
+            [Member::Is(relation, operand)] if relation != Compare::Ne => {
+                Member::Is(relation, fixed(operand)?)
+            }
             [Member::Between(low, high)] => Member::Between(fixed(low)?, fixed(high)?),
             _ => return None,
         };
@@ -144,15 +160,20 @@ impl<'s, T: Lane> Batch<'s, T> {
             let (other, is_text) = self.as_dice(self.operand(operand))?;
             let mut mask = self.compare_columns(relation, row, &other.column);
             mask.update([row], |mask, [die]| mask & T::mask(die != T::ABSENT));
-            if is_text == text { Ok(mask) } else { Err(Stop::Decline) }
+            if is_text == text {
+                Ok(mask)
+            } else {
+                Err(Stop::Decline)
+            }
         };
         let mut any = None::<Column<'s, T>>;
         for member in test.members() {
             let mut mask = match *member {
                 Member::Is(relation, operand) => side(relation, operand)?,
-                Member::Between(low, high) => {
-                    self.shelf.make([&*side(Compare::Ge, low)?, &*side(Compare::Le, high)?], |[a, b]| a & b)
-                }
+                Member::Between(low, high) => self.shelf.make(
+                    [&*side(Compare::Ge, low)?, &*side(Compare::Le, high)?],
+                    |[a, b]| a & b,
+                ),
             };
             if let Some(any) = &any {
                 mask.update([any], |mask, [any]| mask | any);
@@ -169,14 +190,27 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         let (mut nums, dens) = self.words(values)?;
         for tag in [1, Scalar::TEXT_TAG] {
-            let mut others =
-                self.shelf.make([&nums, &dens], move |[num, den]| T::mask(den != T::of(tag) || num == T::ABSENT));
+            let mut others = self.shelf.make([&nums, &dens], move |[num, den]| {
+                T::mask(den != T::of(tag) || num == T::ABSENT)
+            });
             if !self.restrict(&mut others) {
-                nums.update([&dens], move |num, [den]| num.max(T::of(-T::MOST)) & T::mask(den == T::of(tag)));
-                return Ok((Whole { bounds: nums.ends(), column: nums }, tag != 1));
+                nums.update([&dens], move |num, [den]| {
+                    num.max(T::of(-T::MOST)) & T::mask(den == T::of(tag))
+                });
+                return Ok((
+                    Whole {
+                        bounds: nums.ends(),
+                        column: nums,
+                    },
+                    tag != 1,
+                ));
             }
         }
-        Err(if T::MOST < i64::MAX { Stop::Widen } else { Stop::Decline })
+        Err(if T::MOST < i64::MAX {
+            Stop::Widen
+        } else {
+            Stop::Decline
+        })
     }
 
     /// Gives every die that is there the value that `change` makes of it.
@@ -189,7 +223,8 @@ impl<'s, T: Lane> Batch<'s, T> {
         let (bounds, filler) = (old.bounds, T::of(old.bounds.0));
         for mut column in old.columns {
             let run = |this: &mut Self, column| {
-                change(this, Values::Whole(Whole { column, bounds })).and_then(|values| this.as_dice(values))
+                change(this, Values::Whole(Whole { column, bounds }))
+                    .and_then(|values| this.as_dice(values))
             };
             if !old.ragged {
                 dice.push(run(self, column)?.0, None, false);
@@ -197,11 +232,19 @@ impl<'s, T: Lane> Batch<'s, T> {
             }
             let mut present = self.shelf.take();
             column.update_with(&mut present, [], move |die, _, []| {
-                if die == T::ABSENT { (filler, T::mask(false)) } else { (die, T::mask(true)) }
+                if die == T::ABSENT {
+                    (filler, T::mask(false))
+                } else {
+                    (die, T::mask(true))
+                }
             });
             let mut lanes = present.clone();
             self.restrict(&mut lanes);
-            dice.push(self.under(lanes, |this| run(this, column))?.0, Some(&present), false);
+            dice.push(
+                self.under(lanes, |this| run(this, column))?.0,
+                Some(&present),
+                false,
+            );
         }
         Ok(())
     }
@@ -222,7 +265,10 @@ impl<'s, T: Lane> Batch<'s, T> {
                 let flip = T::mask(!keep);
                 for row in &mut dice.columns {
                     let matching = self.matching(test, row, false)?;
-                    row.update([&matching], move |die, [matching]| if matching == flip { T::ABSENT } else { die });
+                    row.update(
+                        [&matching],
+                        move |die, [matching]| if matching == flip { T::ABSENT } else { die },
+                    );
                 }
                 (dice.ragged, dice.sorted) = (true, false);
             }
@@ -232,9 +278,16 @@ impl<'s, T: Lane> Batch<'s, T> {
             Step::Change(Change::Map(rules)) => self.change_each(dice, |this, dice| {
                 let dice = this.whole(dice)?;
                 // From the last rule to the first, so that the first that matches has the last word.
-                rules.iter().rev().try_fold(Values::Whole(dice.clone()), |mapped, (test, to)| {
-                    this.blend(&*this.matching(test, &dice.column, false)?, this.operand(*to), mapped)
-                })
+                rules
+                    .iter()
+                    .rev()
+                    .try_fold(Values::Whole(dice.clone()), |mapped, (test, to)| {
+                        this.blend(
+                            &*this.matching(test, &dice.column, false)?,
+                            this.operand(*to),
+                            mapped,
+                        )
+                    })
             })?,
             Step::Mark(_) => {}
         }
@@ -250,7 +303,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         for row in &dice.columns {
             column.update([row], |size, [die]| size.minus(T::mask(die != T::ABSENT)));
         }
-        Values::Whole(Whole { column, bounds: (0, dice.len() as i64) })
+        Values::Whole(Whole {
+            column,
+            bounds: (0, dice.len() as i64),
+        })
     }
 
     pub fn keep_ranks(&mut self, rank: Rank, n: Operand, dice: &mut Rows<'s, T>) -> Ran {
@@ -266,32 +322,50 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         let (mut starts, mut ends) = (self.whole(self.size(dice))?.column, self.shelf.take());
         // An n beyond every pool's size does the same whatever it is.
-        let capped = self.binary(Binary::Min, self.operand(n), Values::Same(Scalar::int(dice.len() as i64 + 1)))?;
-        starts.update_with(&mut ends, [&self.whole(capped)?.column], move |size, _, [n]| {
-            let rows = rows(n.wide(), size.wide() as usize);
-            (T::of(rows.start as i64), T::of(rows.end as i64))
-        });
+        let capped = self.binary(
+            Binary::Min,
+            self.operand(n),
+            Values::Same(Scalar::int(dice.len() as i64 + 1)),
+        )?;
+        starts.update_with(
+            &mut ends,
+            [&self.whole(capped)?.column],
+            move |size, _, [n]| {
+                let rows = rows(n.wide(), size.wide() as usize);
+                (T::of(rows.start as i64), T::of(rows.end as i64))
+            },
+        );
         dice.sort();
         dice.columns.truncate(ends.ends().1 as usize);
         for (index, row) in dice.columns.iter_mut().enumerate() {
             let index = T::of(index as i64);
-            row.update(
-                [&starts, &ends],
-                move |die, [start, end]| if (start <= index) & (index < end) { die } else { T::ABSENT },
-            );
+            row.update([&starts, &ends], move |die, [start, end]| {
+                if (start <= index) & (index < end) {
+                    die
+                } else {
+                    T::ABSENT
+                }
+            });
         }
         (dice.ragged, dice.sorted) = (true, false);
         Ok(())
     }
 
     /// The dice of `new` where the mask is set, and those of `old` elsewhere.
-    pub fn blend_rows(&self, mask: &[T; LANES], mut new: Rows<'s, T>, mut old: Rows<'s, T>) -> Rows<'s, T> {
+    pub fn blend_rows(
+        &self,
+        mask: &[T; LANES],
+        mut new: Rows<'s, T>,
+        mut old: Rows<'s, T>,
+    ) -> Rows<'s, T> {
         let len = new.len().max(old.len());
         old.ragged |= new.ragged || new.len() != old.len();
         old.touch(new.bounds);
         old.text |= new.text;
-        new.columns.resize_with(len, || self.shelf.filled(T::ABSENT));
-        old.columns.resize_with(len, || self.shelf.filled(T::ABSENT));
+        new.columns
+            .resize_with(len, || self.shelf.filled(T::ABSENT));
+        old.columns
+            .resize_with(len, || self.shelf.filled(T::ABSENT));
         for (old, new) in old.columns.iter_mut().zip(&new.columns) {
             old.update([mask, new], |old, [mask, new]| mask.pick(new, old));
         }

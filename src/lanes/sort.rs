@@ -18,7 +18,11 @@ pub(super) fn sort_in_pairs<T: Lane>(pairs: &mut [[Column<'_, T>; 2]]) {
         loop {
             for pair in (0..len - gap).filter(|pair| pair & bit == wanted) {
                 if let Ok([[a, b], [c, d]]) = pairs.get_disjoint_mut([pair, pair + gap]) {
-                    let both = if pair + gap < 64 { 1 << pair | 1 << (pair + gap) } else { 0 };
+                    let both = if pair + gap < 64 {
+                        1 << pair | 1 << (pair + gap)
+                    } else {
+                        0
+                    };
                     merge([a, b, c, d], both != 0 && ordered & both == both);
                     ordered |= both;
                 }
@@ -51,6 +55,12 @@ fn merge<T: Lane>([a, b, c, d]: [&mut Column<'_, T>; 4], pairs_are_ordered: bool
         }
     }
     a.shelf.count_passes(4);
-    let (level, a, b, c, d) = (a.shelf.level, a.lanes_mut(), b.lanes_mut(), c.lanes_mut(), d.lanes_mut());
+    let (level, a, b, c, d) = (
+        a.shelf.level,
+        a.lanes_mut(),
+        b.lanes_mut(),
+        c.lanes_mut(),
+        d.lanes_mut(),
+    );
     dispatch!(level, _ => if pairs_are_ordered { pass::<T, true>(a, b, c, d) } else { pass::<T, false>(a, b, c, d) });
 }

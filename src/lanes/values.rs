@@ -58,7 +58,11 @@ pub(super) fn hull(a: Interval, b: Interval) -> Interval {
 
 /// The bounds of `range`, if lanes of this width hold them.
 pub(super) fn fitting<T: Lane>(range: Range) -> Ran<Interval> {
-    if T::holds(range.low, range.high) { Ok(range.interval()) } else { Err(Stop::Widen) }
+    if T::holds(range.low, range.high) {
+        Ok(range.interval())
+    } else {
+        Err(Stop::Widen)
+    }
 }
 
 pub(super) fn range((low, high): Interval) -> Range {
@@ -72,7 +76,10 @@ impl<'s, T: Lane> Batch<'s, T> {
             Values::Whole(whole) => Ok(whole),
             Values::Same(value) => {
                 let value = value.as_int().ok_or(Stop::Decline)?;
-                Ok(Whole { bounds: fitting::<T>(Range::ints(value, value))?, column: self.shelf.filled(T::of(value)) })
+                Ok(Whole {
+                    bounds: fitting::<T>(Range::ints(value, value))?,
+                    column: self.shelf.filled(T::of(value)),
+                })
             }
             Values::Mixed(..) => Err(Stop::Decline),
         }
@@ -90,18 +97,33 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     /// Computes each active lane by itself. A lane whose rule faults has failed.
-    pub fn each_lane(&mut self, mut rule: impl FnMut(&Self, usize) -> Result<Scalar, Fault>) -> Ran<Values<'s, T>> {
-        let (mut nums, mut dens, mut faults) = (self.shelf.filled(T::of(0)), self.shelf.filled(T::of(1)), None);
+    pub fn each_lane(
+        &mut self,
+        mut rule: impl FnMut(&Self, usize) -> Result<Scalar, Fault>,
+    ) -> Ran<Values<'s, T>> {
+        let (mut nums, mut dens, mut faults) = (
+            self.shelf.filled(T::of(0)),
+            self.shelf.filled(T::of(1)),
+            None,
+        );
         let (mut all_whole, (num, den)) = (true, (nums.lanes_mut(), dens.lanes_mut()));
-        for lane in (0..LANES).filter(|&lane| self.active.as_ref().is_none_or(|active| active[lane].is_set())) {
+        for lane in (0..LANES).filter(|&lane| {
+            self.active
+                .as_ref()
+                .is_none_or(|active| active[lane].is_set())
+        }) {
             match rule(self, lane) {
                 Ok(value) => {
                     (num[lane], den[lane]) = narrowed(value)?;
-                    all_whole &= value.as_int().is_some_and(|whole| T::of(whole) != T::ABSENT);
+                    all_whole &= value
+                        .as_int()
+                        .is_some_and(|whole| T::of(whole) != T::ABSENT);
                 }
                 Err(fault) => {
-                    faults.get_or_insert_with(|| (fault, self.shelf.filled(T::of(0)))).1.lanes_mut()[lane] =
-                        T::mask(true)
+                    faults
+                        .get_or_insert_with(|| (fault, self.shelf.filled(T::of(0))))
+                        .1
+                        .lanes_mut()[lane] = T::mask(true)
                 }
             }
         }
@@ -110,7 +132,10 @@ impl<'s, T: Lane> Batch<'s, T> {
             self.fail(fault, &lanes);
         }
         Ok(if all_whole {
-            Values::Whole(Whole { bounds: nums.ends(), column: nums })
+            Values::Whole(Whole {
+                bounds: nums.ends(),
+                column: nums,
+            })
         } else {
             Values::Mixed(nums, dens)
         })
@@ -143,8 +168,16 @@ impl<'s, T: Lane> Batch<'s, T> {
         })
     }
 
-    pub fn binary(&mut self, op: Binary, mut left: Values<'s, T>, mut right: Values<'s, T>) -> Ran<Values<'s, T>> {
-        let is_vector = matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Min | Binary::Max);
+    pub fn binary(
+        &mut self,
+        op: Binary,
+        mut left: Values<'s, T>,
+        mut right: Values<'s, T>,
+    ) -> Ran<Values<'s, T>> {
+        let is_vector = matches!(
+            op,
+            Binary::Add | Binary::Sub | Binary::Mul | Binary::Min | Binary::Max
+        );
         let fit = |left: &Values<'s, T>, right: &Values<'s, T>| {
             let (a, b) = (range(left.bounds()?), range(right.bounds()?));
             Some(fitting::<T>(a.hull(b)).and_then(|_| fitting::<T>(a.binary(op, b))))
@@ -163,20 +196,27 @@ impl<'s, T: Lane> Batch<'s, T> {
                 return Ok(Values::Whole(whole));
             }
             (Values::Whole(whole), other, Some(Ok(bounds))) => (whole, other, Some(op), bounds),
-            (other, Values::Whole(whole), Some(Ok(bounds))) => {
-                (whole, other, Some(op).filter(|&op| op != Binary::Sub), bounds)
-            }
+            (other, Values::Whole(whole), Some(Ok(bounds))) => (
+                whole,
+                other,
+                Some(op).filter(|&op| op != Binary::Sub),
+                bounds,
+            ),
             (Values::Whole(whole), Values::Same(divisor), None)
-                if matches!(op, Binary::FloorDiv | Binary::Mod) && can_divide::<T>(&whole, divisor) =>
+                if matches!(op, Binary::FloorDiv | Binary::Mod)
+                    && can_divide::<T>(&whole, divisor) =>
             {
                 return Ok(divide(whole, divisor.words().0, op));
             }
             (left, right, Some(Err(_)))
-                if T::MOST < i64::MAX && !matches!((&left, &right), (Values::Same(_), Values::Same(_))) =>
+                if T::MOST < i64::MAX
+                    && !matches!((&left, &right), (Values::Same(_), Values::Same(_))) =>
             {
                 return Err(Stop::Widen);
             }
-            (left, right, _) => return self.each_pair(&left, &right, |left, right| op.apply(left, right)),
+            (left, right, _) => {
+                return self.each_pair(&left, &right, |left, right| op.apply(left, right));
+            }
         };
         // `None` is a subtraction whose sides were swapped.
         match op {
@@ -197,8 +237,12 @@ impl<'s, T: Lane> Batch<'s, T> {
         left: &Values<'s, T>,
         right: &Values<'s, T>,
     ) -> Option<Ran<Values<'s, T>>> {
-        let (Values::Whole(whole), Values::Same(divisor)) = (left, right) else { return None };
-        let divisor = divisor.as_int().filter(|divisor| (1..1 << 14).contains(divisor))?;
+        let (Values::Whole(whole), Values::Same(divisor)) = (left, right) else {
+            return None;
+        };
+        let divisor = divisor
+            .as_int()
+            .filter(|divisor| (1..1 << 14).contains(divisor))?;
         fitting::<i32>(range(whole.bounds)).ok()?;
         // Halves go up, so rounding adds half the divisor; of an odd one, the half that is lost never decides.
         let lift = match rounding {
@@ -213,57 +257,101 @@ impl<'s, T: Lane> Batch<'s, T> {
     pub fn unary(&mut self, op: Unary, values: Values<'s, T>) -> Ran<Values<'s, T>> {
         match (op, values) {
             (Unary::Not | Unary::Truth, values) => {
-                let relation = if op == Unary::Not { Compare::Eq } else { Compare::Ne };
+                let relation = if op == Unary::Not {
+                    Compare::Eq
+                } else {
+                    Compare::Ne
+                };
                 let truths = self.compare(relation, &values, &Values::Same(Scalar::ZERO))?;
                 Ok(number_of(truths))
             }
             (Unary::Neg | Unary::Abs, Values::Whole(mut whole)) => {
                 let is_abs = op == Unary::Abs;
-                whole
-                    .column
-                    .update([], move |lane, []| if is_abs && lane > T::of(0) { lane } else { T::of(0).minus(lane) });
-                Ok(Values::Whole(Whole { bounds: range(whole.bounds).unary(op).interval(), ..whole }))
+                whole.column.update([], move |lane, []| {
+                    if is_abs && lane > T::of(0) {
+                        lane
+                    } else {
+                        T::of(0).minus(lane)
+                    }
+                });
+                Ok(Values::Whole(Whole {
+                    bounds: range(whole.bounds).unary(op).interval(),
+                    ..whole
+                }))
             }
             (_, whole @ Values::Whole(_)) if op.is_rounding() => Ok(whole),
-            (_, values) => self.each_pair(&values, &Values::Same(Scalar::ZERO), |value, _| op.apply(value)),
+            (_, values) => self.each_pair(&values, &Values::Same(Scalar::ZERO), |value, _| {
+                op.apply(value)
+            }),
         }
     }
 
     /// The mask of the lanes in which the relation holds.
-    pub fn compare(&mut self, relation: Compare, left: &Values<'s, T>, right: &Values<'s, T>) -> Ran<Column<'s, T>> {
+    pub fn compare(
+        &mut self,
+        relation: Compare,
+        left: &Values<'s, T>,
+        right: &Values<'s, T>,
+    ) -> Ran<Column<'s, T>> {
         Ok(match (left, right) {
-            (Values::Same(left), Values::Same(right)) => self.shelf.filled(T::mask(relation.holds(*left, *right))),
-            (Values::Whole(left), Values::Whole(right)) => self.compare_columns(relation, &left.column, &right.column),
-            (Values::Whole(left), Values::Same(right)) => self.compare_with(relation, &left.column, *right),
+            (Values::Same(left), Values::Same(right)) => {
+                self.shelf.filled(T::mask(relation.holds(*left, *right)))
+            }
+            (Values::Whole(left), Values::Whole(right)) => {
+                self.compare_columns(relation, &left.column, &right.column)
+            }
+            (Values::Whole(left), Values::Same(right)) => {
+                self.compare_with(relation, &left.column, *right)
+            }
             (Values::Same(_), Values::Whole(_)) => self.compare(relation.flipped(), right, left)?,
             _ => {
                 let mut mask = self.shelf.take();
-                *mask.lanes_mut() = std::array::from_fn(|lane| T::mask(relation.holds(left.at(lane), right.at(lane))));
+                *mask.lanes_mut() = std::array::from_fn(|lane| {
+                    T::mask(relation.holds(left.at(lane), right.at(lane)))
+                });
                 self.shelf.count_passes(80);
                 mask
             }
         })
     }
 
-    pub fn compare_with(&self, relation: Compare, left: &[T; LANES], right: Scalar) -> Column<'s, T> {
-        let [first, second] =
-            crate::dice::Member::Is(relation, crate::dice::Operand::Fixed(right)).intervals(&crate::dice::Written);
+    pub fn compare_with(
+        &self,
+        relation: Compare,
+        left: &[T; LANES],
+        right: Scalar,
+    ) -> Column<'s, T> {
+        let [first, second] = crate::dice::Member::Is(relation, crate::dice::Operand::Fixed(right))
+            .intervals(&crate::dice::Written);
         let (is_in_first, is_in_second) = (T::within(first), T::within(second));
         match relation {
-            Compare::Ne => self.shelf.make([left], move |[lane]| is_in_first(lane) | is_in_second(lane)),
+            Compare::Ne => self
+                .shelf
+                .make([left], move |[lane]| is_in_first(lane) | is_in_second(lane)),
             _ => self.shelf.make([left], move |[lane]| is_in_first(lane)),
         }
     }
 
-    pub fn compare_columns(&self, relation: Compare, left: &[T; LANES], right: &[T; LANES]) -> Column<'s, T> {
-        let [below, equal, above] = [-1, 0, 1].map(|side: i32| T::mask(relation.accepts(side.cmp(&0))));
+    pub fn compare_columns(
+        &self,
+        relation: Compare,
+        left: &[T; LANES],
+        right: &[T; LANES],
+    ) -> Column<'s, T> {
+        let [below, equal, above] =
+            [-1, 0, 1].map(|side: i32| T::mask(relation.accepts(side.cmp(&0))));
         self.shelf.make([left, right], move |[a, b]| {
             T::mask(a < b) & below | T::mask(a == b) & equal | T::mask(a > b) & above
         })
     }
 
     /// `new` where the mask is set, and `old` elsewhere.
-    pub fn blend(&self, mask: &[T; LANES], new: Values<'s, T>, old: Values<'s, T>) -> Ran<Values<'s, T>> {
+    pub fn blend(
+        &self,
+        mask: &[T; LANES],
+        new: Values<'s, T>,
+        old: Values<'s, T>,
+    ) -> Ran<Values<'s, T>> {
         let pick = |column: &mut Column<'s, T>, new: &[T; LANES]| {
             column.update([mask, new], |old, [mask, new]| mask.pick(new, old))
         };
@@ -285,18 +373,27 @@ impl<'s, T: Lane> Batch<'s, T> {
 /// 1 where a mask is set, and 0 elsewhere.
 pub(super) fn number_of<T: Lane>(mut mask: Column<'_, T>) -> Values<'_, T> {
     mask.update([], |lane, []| lane & T::of(1));
-    Values::Whole(Whole { column: mask, bounds: (0, 1) })
+    Values::Whole(Whole {
+        column: mask,
+        bounds: (0, 1),
+    })
 }
 
 fn narrowed<T: Lane>(value: Scalar) -> Ran<(T, T)> {
     let (num, den) = value.words();
-    if T::of(num).wide() == num && T::of(den).wide() == den { Ok((T::of(num), T::of(den))) } else { Err(Stop::Widen) }
+    if T::of(num).wide() == num && T::of(den).wide() == den {
+        Ok((T::of(num), T::of(den)))
+    } else {
+        Err(Stop::Widen)
+    }
 }
 
 #[inline]
 fn combine<T: Lane>(column: &mut Column<'_, T>, other: &Values<'_, T>, op: impl Fn(T, T) -> T) {
     match other {
-        Values::Whole(other) => column.update([&other.column], move |lane, [other]| op(lane, other)),
+        Values::Whole(other) => {
+            column.update([&other.column], move |lane, [other]| op(lane, other))
+        }
         other => {
             let other = T::of(other.at(0).words().0);
             column.update([], move |lane, []| op(lane, other))
@@ -305,7 +402,9 @@ fn combine<T: Lane>(column: &mut Column<'_, T>, other: &Values<'_, T>, op: impl 
 }
 
 fn can_divide<T: Lane>(whole: &Whole<'_, T>, divisor: Scalar) -> bool {
-    divisor.as_int().is_some_and(|divisor| (2..1 << 14).contains(&divisor))
+    divisor
+        .as_int()
+        .is_some_and(|divisor| (2..1 << 14).contains(&divisor))
         && fitting::<i16>(range(whole.bounds)).is_ok()
 }
 
@@ -315,11 +414,21 @@ fn divide<T: Lane>(mut whole: Whole<'_, T>, divisor: i64, op: Binary) -> Values<
     let least = whole.bounds.0.div_euclid(divisor);
     let (lift, reciprocal) = ((least * divisor) as i32, ((1 << 32) / divisor + 1) as u32);
     let quotient = move |lane: T| {
-        T::of(((u64::from((lane.wide() as i32 - lift) as u32) * u64::from(reciprocal)) >> 32) as i64).plus(T::of(least))
+        T::of(
+            ((u64::from((lane.wide() as i32 - lift) as u32) * u64::from(reciprocal)) >> 32) as i64,
+        )
+        .plus(T::of(least))
     };
     match op {
         Binary::FloorDiv => whole.column.update([], move |lane, []| quotient(lane)),
-        _ => whole.column.update([], move |lane, []| lane.minus(quotient(lane).times(T::of(divisor)))),
+        _ => whole.column.update([], move |lane, []| {
+            lane.minus(quotient(lane).times(T::of(divisor)))
+        }),
     };
-    Values::Whole(Whole { bounds: range(whole.bounds).binary(op, Range::ints(divisor, divisor)).interval(), ..whole })
+    Values::Whole(Whole {
+        bounds: range(whole.bounds)
+            .binary(op, Range::ints(divisor, divisor))
+            .interval(),
+        ..whole
+    })
 }

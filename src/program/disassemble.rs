@@ -4,7 +4,9 @@ use std::fmt::{self, Write};
 
 use super::{Code, Leave, Op, Take};
 use crate::arith::{Binary, Scalar};
-use crate::dice::{Change, Die, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test};
+use crate::dice::{
+    Change, Die, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test,
+};
 use crate::value::Value;
 
 pub(super) struct Listing<'a>(pub &'a Code);
@@ -14,7 +16,11 @@ impl fmt::Display for Listing<'_> {
         let mut slot = self.0.params.len();
         for (pc, &op) in self.0.ops.iter().enumerate() {
             let (mnemonic, operands) = self.instruction(pc, op, slot.wrapping_sub(1));
-            writeln!(f, "{}", format!("{pc:>4}  {mnemonic:<9} {operands}").trim_end())?;
+            writeln!(
+                f,
+                "{}",
+                format!("{pc:>4}  {mnemonic:<9} {operands}").trim_end()
+            )?;
             slot = slot.wrapping_add_signed(op.effect() as isize);
         }
         Ok(())
@@ -52,12 +58,18 @@ impl Listing<'_> {
             Op::Whole(role) => ("WHOLE", format!("{role:?}").to_lowercase()),
             Op::Roll(index) => {
                 let pool = &code.pools[index as usize];
-                ("ROLL", format!("{} d {}", self.operand(pool.count), self.die(&pool.die)))
+                (
+                    "ROLL",
+                    format!("{} d {}", self.operand(pool.count), self.die(&pool.die)),
+                )
             }
             Op::Step(index) => self.step(&code.steps[index as usize]),
             Op::Reduce(leave, index) => {
                 let (mnemonic, operands) = self.reducer(&code.reducers[index as usize]);
-                (mnemonic, (operands + leaving(leave)).trim_start().to_owned())
+                (
+                    mnemonic,
+                    (operands + leaving(leave)).trim_start().to_owned(),
+                )
             }
             Op::Each(Each::Left(op), _) => ("EACH", format!("die {} n", upper(op))),
             Op::Each(Each::Right(op), _) => ("EACH", format!("n {} die", upper(op))),
@@ -91,26 +103,41 @@ impl Listing<'_> {
             return self.operand(*sides);
         }
         let faces: Faces<'_> = die.faces(&crate::dice::Written);
-        let shown: Vec<String> = (0..faces.sides().min(SHOWN)).map(|index| self.value(faces.face(index))).collect();
-        format!("{{{}{}}}", shown.join(","), if faces.sides() > SHOWN { ",..." } else { "" })
+        let shown: Vec<String> = (0..faces.sides().min(SHOWN))
+            .map(|index| self.value(faces.face(index)))
+            .collect();
+        format!(
+            "{{{}{}}}",
+            shown.join(","),
+            if faces.sides() > SHOWN { ",..." } else { "" }
+        )
     }
 
     fn test(&self, test: &Test) -> String {
         let member = |member: &Member| match *member {
-            Member::Is(relation, operand) => format!("{}{}", relation.symbol(), self.operand(operand)),
+            Member::Is(relation, operand) => {
+                format!("{}{}", relation.symbol(), self.operand(operand))
+            }
             Member::Between(low, high) => format!("{}..{}", self.operand(low), self.operand(high)),
         };
         if *test == Test::any() {
             "any".to_owned()
         } else {
-            test.members().iter().map(member).collect::<Vec<_>>().join("|")
+            test.members()
+                .iter()
+                .map(member)
+                .collect::<Vec<_>>()
+                .join("|")
         }
     }
 
     /// The tests that are not empty, each after its name.
     fn named_tests<'t>(&self, tests: impl IntoIterator<Item = (&'t str, &'t Test)>) -> String {
         let tests = tests.into_iter().filter(|(_, test)| !test.is_empty());
-        tests.map(|(name, test)| format!("{name}{}", self.test(test))).collect::<Vec<_>>().join(" ")
+        tests
+            .map(|(name, test)| format!("{name}{}", self.test(test)))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn rank(&self, rank: Rank, n: Operand) -> String {
@@ -127,13 +154,19 @@ impl Listing<'_> {
 
     fn step(&self, step: &Step) -> (&'static str, String) {
         match step {
-            Step::Rolling(rolling) => {
-                (if rolling.explosion.is_some() { "EXPLODE" } else { "REROLL" }, self.rolling(rolling))
-            }
+            Step::Rolling(rolling) => (
+                if rolling.explosion.is_some() {
+                    "EXPLODE"
+                } else {
+                    "REROLL"
+                },
+                self.rolling(rolling),
+            ),
             Step::Rank(rank, n) => ("KEEP", self.rank(*rank, *n)),
-            Step::Filter { test, keep } => {
-                ("KEEP", format!("{}{}", if *keep { "" } else { "all but " }, self.test(test)))
-            }
+            Step::Filter { test, keep } => (
+                "KEEP",
+                format!("{}{}", if *keep { "" } else { "all but " }, self.test(test)),
+            ),
             Step::Change(Change::With(op, operand)) => {
                 let how = match op {
                     Binary::Max => "at least",
@@ -143,23 +176,43 @@ impl Listing<'_> {
                 ("CHANGE", format!("{how} {}", self.operand(*operand)))
             }
             Step::Change(Change::Map(rules)) => {
-                let rules = rules.iter().map(|(test, to)| format!("{} to {}", self.test(test), self.operand(*to)));
+                let rules = rules
+                    .iter()
+                    .map(|(test, to)| format!("{} to {}", self.test(test), self.operand(*to)));
                 ("CHANGE", rules.collect::<Vec<_>>().join(", "))
             }
-            Step::Mark(Mark::Dice(badge, test)) => ("MARK", format!("{badge:?} {}", self.test(test)).to_lowercase()),
-            Step::Mark(Mark::Sets(n, test)) => ("MARK", format!("sets of {} {}", self.operand(*n), self.test(test))),
+            Step::Mark(Mark::Dice(badge, test)) => (
+                "MARK",
+                format!("{badge:?} {}", self.test(test)).to_lowercase(),
+            ),
+            Step::Mark(Mark::Sets(n, test)) => (
+                "MARK",
+                format!("sets of {} {}", self.operand(*n), self.test(test)),
+            ),
         }
     }
 
     fn rolling(&self, rolling: &Rolling) -> String {
-        let exploding = rolling.explosion.iter().map(|explosion| ("", &explosion.test));
-        let mut text = self.named_tests(exploding.chain([("reroll", &rolling.reroll), ("once", &rolling.once)]));
+        let exploding = rolling
+            .explosion
+            .iter()
+            .map(|explosion| ("", &explosion.test));
+        let mut text = self
+            .named_tests(exploding.chain([("reroll", &rolling.reroll), ("once", &rolling.once)]));
         if let Some(explosion) = &rolling.explosion {
             text += if explosion.compound { " compound" } else { "" };
-            text += if explosion.penetrate { " penetrate" } else { "" };
-            let _ = explosion.limit.map(|limit| write!(text, " limit {}", self.operand(limit)));
+            text += if explosion.penetrate {
+                " penetrate"
+            } else {
+                ""
+            };
+            let _ = explosion
+                .limit
+                .map(|limit| write!(text, " limit {}", self.operand(limit)));
         }
-        (text + if rolling.unique { " unique" } else { "" }).trim_start().to_owned()
+        (text + if rolling.unique { " unique" } else { "" })
+            .trim_start()
+            .to_owned()
     }
 
     fn reducer(&self, reducer: &Reducer) -> (&'static str, String) {
@@ -169,10 +222,17 @@ impl Listing<'_> {
                 let success = scoring.success.iter().map(|test| ("", test));
                 return (
                     "COUNT",
-                    self.named_tests(success.chain([("double", &scoring.double), ("fail", &scoring.failure)])),
+                    self.named_tests(
+                        success.chain([("double", &scoring.double), ("fail", &scoring.failure)]),
+                    ),
                 );
             }
-            Reducer::Sets(n, test) => return ("SETS", format!("of {} {}", self.operand(*n), self.test(test))),
+            Reducer::Sets(n, test) => {
+                return (
+                    "SETS",
+                    format!("of {} {}", self.operand(*n), self.test(test)),
+                );
+            }
             Reducer::Mean { floor: true } => return ("MEAN", "floor".to_owned()),
             Reducer::Mean { .. } => "MEAN",
             Reducer::Sum => "SUM",

@@ -2,7 +2,9 @@
 
 use super::{Code, Leave, Op, Statement, Take};
 use crate::arith::{Binary, Compare, Scalar, Unary};
-use crate::dice::{Change, Die, Each, Member, Operand, Rank, Reducer, Rolling, Step, Test, Written};
+use crate::dice::{
+    Change, Die, Each, Member, Operand, Rank, Reducer, Rolling, Step, Test, Written,
+};
 use crate::value::Value;
 
 /// Definitions can expand a short formula to a million instructions, of which nobody wants to read.
@@ -17,7 +19,11 @@ struct Phrase {
 
 impl Phrase {
     fn new(mut words: String, is_loose: bool) -> Self {
-        if let Some((end, _)) = words.char_indices().nth(LONGEST).filter(|_| words.len() > LONGEST) {
+        if let Some((end, _)) = words
+            .char_indices()
+            .nth(LONGEST)
+            .filter(|_| words.len() > LONGEST)
+        {
             words.replace_range(end.., "…");
         }
         Self { words, is_loose }
@@ -25,11 +31,19 @@ impl Phrase {
 
     /// As it stands where a single number is expected.
     fn as_number(&self) -> String {
-        if self.words.contains(' ') { format!("({})", self.words) } else { self.words.clone() }
+        if self.words.contains(' ') {
+            format!("({})", self.words)
+        } else {
+            self.words.clone()
+        }
     }
 
     fn tight(&self) -> String {
-        if self.is_loose { format!("({})", self.words) } else { self.words.clone() }
+        if self.is_loose {
+            format!("({})", self.words)
+        } else {
+            self.words.clone()
+        }
     }
 }
 
@@ -43,10 +57,18 @@ struct Teller<'a> {
 pub(super) fn explain(code: &Code) -> String {
     let mut teller = Teller {
         code,
-        stack: code.params.iter().map(|name| Phrase::new(name.clone(), false)).collect(),
+        stack: code
+            .params
+            .iter()
+            .map(|name| Phrase::new(name.clone(), false))
+            .collect(),
         open: Vec::new(),
     };
-    code.statements.iter().map(|statement| teller.statement(statement)).collect::<Vec<_>>().join("\n")
+    code.statements
+        .iter()
+        .map(|statement| teller.statement(statement))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl Teller<'_> {
@@ -55,18 +77,25 @@ impl Teller<'_> {
         let words = if statement.ops.len() > MOST_INSTRUCTIONS {
             format!("a formula of {} instructions", statement.ops.len())
         } else {
-            statement.ops.clone().for_each(|pc| self.instruction(self.code.ops[pc]));
+            statement
+                .ops
+                .clone()
+                .for_each(|pc| self.instruction(self.code.ops[pc]));
             self.pop().words
         };
         let name = statement.name.map(|name| self.code.typed(name));
-        self.stack.push(Phrase::new(name.unwrap_or("").to_owned(), false));
+        self.stack
+            .push(Phrase::new(name.unwrap_or("").to_owned(), false));
         let range = match statement.range.map(|range| range.bounds()) {
             Some((Some(low), Some(high))) if low < high => format!(" (from {low} to {high})"),
             Some((Some(low), None)) => format!(" ({low} or more)"),
             Some((None, Some(high))) => format!(" ({high} or less)"),
             _ => String::new(),
         };
-        format!("{}{words}{range}", name.map_or_else(String::new, |name| format!("{name} is ")))
+        format!(
+            "{}{words}{range}",
+            name.map_or_else(String::new, |name| format!("{name} is "))
+        )
     }
 
     fn pop(&mut self) -> Phrase {
@@ -81,7 +110,10 @@ impl Teller<'_> {
             Op::Load(Take::Value | Take::Both, slot) | Op::Raise(slot) => {
                 return self.stack.push(self.stack[slot as usize].clone());
             }
-            Op::Load(_, slot) => (format!("the dice of {}", self.stack[slot as usize].tight()), false),
+            Op::Load(_, slot) => (
+                format!("the dice of {}", self.stack[slot as usize].tight()),
+                false,
+            ),
             Op::End => return drop(self.stack.swap_remove(self.stack.len() - 2)),
             Op::Binary(op) | Op::Each(Each::Left(op) | Each::Right(op), _) => {
                 let (right, left) = (self.pop(), self.pop());
@@ -90,15 +122,34 @@ impl Teller<'_> {
             Op::Unary(op) | Op::Each(Each::Unary(op), _) => (unary(op, &self.pop().tight()), true),
             Op::Clamp => {
                 let (high, low, value) = (self.pop(), self.pop(), self.pop());
-                (format!("{} held between {} and {}", value.tight(), low.tight(), high.tight()), true)
+                (
+                    format!(
+                        "{} held between {} and {}",
+                        value.tight(),
+                        low.tight(),
+                        high.tight()
+                    ),
+                    true,
+                )
             }
             Op::Cmp(relation) | Op::Check(relation) => {
                 let (right, left) = (self.pop(), self.pop());
-                (format!("whether {} is {}", left.words, related(relation, &right.tight())), true)
+                (
+                    format!(
+                        "whether {} is {}",
+                        left.words,
+                        related(relation, &right.tight())
+                    ),
+                    true,
+                )
             }
-            Op::Roll(pool) => {
-                (self.dice(self.code.pools[pool as usize].count, &self.code.pools[pool as usize].die), false)
-            }
+            Op::Roll(pool) => (
+                self.dice(
+                    self.code.pools[pool as usize].count,
+                    &self.code.pools[pool as usize].die,
+                ),
+                false,
+            ),
             Op::Step(step) => return self.step(&self.code.steps[step as usize]),
             Op::Reduce(Leave::Dice, _) => return,
             Op::Reduce(_, reducer) => return self.reducer(&self.code.reducers[reducer as usize]),
@@ -107,7 +158,11 @@ impl Teller<'_> {
             Op::Item => {
                 let (item, group) = (self.pop(), self.pop());
                 (
-                    if group.words.is_empty() { item.tight() } else { format!("{} and {}", group.words, item.tight()) },
+                    if group.words.is_empty() {
+                        item.tight()
+                    } else {
+                        format!("{} and {}", group.words, item.tight())
+                    },
                     true,
                 )
             }
@@ -115,26 +170,50 @@ impl Teller<'_> {
             Op::Repeat(_) => (String::new(), false),
             Op::Next(_) => {
                 let (item, _, count) = (self.pop(), self.pop(), self.pop());
-                (format!("{} separate rolls of {}", count.as_number(), item.tight()), true)
+                (
+                    format!("{} separate rolls of {}", count.as_number(), item.tight()),
+                    true,
+                )
             }
             Op::Again(_) => {
                 let (condition, roll) = (self.pop(), self.pop());
-                let condition = condition.words.trim_start_matches("whether ").replace(&roll.words, "it");
-                (format!("{}, rolled again until {condition}", roll.words), true)
+                let condition = condition
+                    .words
+                    .trim_start_matches("whether ")
+                    .replace(&roll.words, "it");
+                (
+                    format!("{}, rolled again until {condition}", roll.words),
+                    true,
+                )
             }
             Op::If(_) | Op::ElseIf(_) => {
-                let before =
-                    if matches!(op, Op::ElseIf(_)) { self.open.pop().unwrap_or_default() } else { String::new() };
+                let before = if matches!(op, Op::ElseIf(_)) {
+                    self.open.pop().unwrap_or_default()
+                } else {
+                    String::new()
+                };
                 let condition = self.pop().words;
                 return self.open.push(
-                    Phrase::new(format!("{before}if {}, then ", condition.trim_start_matches("whether ")), true).words,
+                    Phrase::new(
+                        format!(
+                            "{before}if {}, then ",
+                            condition.trim_start_matches("whether ")
+                        ),
+                        true,
+                    )
+                    .words,
                 );
             }
             Op::Else(_) => {
                 let (then, before) = (self.pop(), self.open.pop().unwrap_or_default());
-                return self.open.push(format!("{before}{}; otherwise ", then.tight()));
+                return self
+                    .open
+                    .push(format!("{before}{}; otherwise ", then.tight()));
             }
-            Op::EndIf => (self.open.pop().unwrap_or_default() + &self.pop().tight(), true),
+            Op::EndIf => (
+                self.open.pop().unwrap_or_default() + &self.pop().tight(),
+                true,
+            ),
             _ => return,
         };
         self.stack.push(Phrase::new(words, is_loose));
@@ -152,24 +231,45 @@ impl Teller<'_> {
     }
 
     fn dice(&self, count: Operand, die: &Die) -> String {
-        const NUMBERS: [&str; 11] =
-            ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
-        let noun = if count.written() == Some(1) { "die" } else { "dice" };
-        let spelt = count.written().and_then(|count| NUMBERS.get(count as usize));
+        const NUMBERS: [&str; 11] = [
+            "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+        ];
+        let noun = if count.written() == Some(1) {
+            "die"
+        } else {
+            "dice"
+        };
+        let spelt = count
+            .written()
+            .and_then(|count| NUMBERS.get(count as usize));
         let count = spelt.map_or_else(|| self.operand(count), |count| (*count).to_owned());
         match die {
-            Die::Range { first: 1, sides: Operand::Fixed(sides) } => {
+            Die::Range {
+                first: 1,
+                sides: Operand::Fixed(sides),
+            } => {
                 format!("{count} {}-sided {noun}", self.value(*sides))
             }
-            Die::Range { first: 1, sides } => format!("{count} {noun} with {} sides", self.operand(*sides)),
+            Die::Range { first: 1, sides } => {
+                format!("{count} {noun} with {} sides", self.operand(*sides))
+            }
             _ => {
                 let faces = die.faces(&Written);
                 let run = |(start, (low, high))| {
-                    if low == high { self.value(faces.face(start)) } else { format!("{low} to {high}") }
+                    if low == high {
+                        self.value(faces.face(start))
+                    } else {
+                        format!("{low} to {high}")
+                    }
                 };
                 format!(
                     "{count} {noun} with faces {}",
-                    faces.runs().take(LONGEST).map(run).collect::<Vec<_>>().join(", ")
+                    faces
+                        .runs()
+                        .take(LONGEST)
+                        .map(run)
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 )
             }
         }
@@ -179,12 +279,18 @@ impl Teller<'_> {
         let member = |member: &Member| match *member {
             Member::Is(Compare::Eq, operand) => self.operand(operand),
             Member::Is(relation, operand) => related(relation, &self.operand(operand)),
-            Member::Between(low, high) => format!("{} to {}", self.operand(low), self.operand(high)),
+            Member::Between(low, high) => {
+                format!("{} to {}", self.operand(low), self.operand(high))
+            }
         };
         if *test == Test::any() {
             "anything".to_owned()
         } else {
-            test.members().iter().map(member).collect::<Vec<_>>().join(" or ")
+            test.members()
+                .iter()
+                .map(member)
+                .collect::<Vec<_>>()
+                .join(" or ")
         }
     }
 
@@ -195,23 +301,45 @@ impl Teller<'_> {
             Rank::KeepMiddle => "middle",
             Rank::Nth => return format!("the die in place {} from the top", self.operand(n)),
         };
-        if n.written() == Some(1) { format!("the {which}") } else { format!("the {which} {}", self.operand(n)) }
+        if n.written() == Some(1) {
+            format!("the {which}")
+        } else {
+            format!("the {which} {}", self.operand(n))
+        }
     }
 
     fn rolling(&self, rolling: &Rolling) -> String {
-        let rerolls =
-            [(&rolling.reroll, ""), (&rolling.once, " once")].into_iter().filter(|(test, _)| !test.is_empty());
-        let mut parts: Vec<String> =
-            rerolls.map(|(test, once)| format!("rerolling {}{once}", self.test(test))).collect();
-        parts.extend(rolling.unique.then(|| "rerolling repeated faces".to_owned()));
+        let rerolls = [(&rolling.reroll, ""), (&rolling.once, " once")]
+            .into_iter()
+            .filter(|(test, _)| !test.is_empty());
+        let mut parts: Vec<String> = rerolls
+            .map(|(test, once)| format!("rerolling {}{once}", self.test(test)))
+            .collect();
+        parts.extend(
+            rolling
+                .unique
+                .then(|| "rerolling repeated faces".to_owned()),
+        );
         parts.extend(rolling.explosion.as_ref().map(|explosion| {
-            let limit =
-                explosion.limit.map_or_else(String::new, |limit| format!(" at most {} times", self.operand(limit)));
+            let limit = explosion.limit.map_or_else(String::new, |limit| {
+                format!(" at most {} times", self.operand(limit))
+            });
             let (added, less) = (
-                if explosion.compound { " into the same die" } else { "" },
-                if explosion.penetrate { ", with 1 less for each extra roll" } else { "" },
+                if explosion.compound {
+                    " into the same die"
+                } else {
+                    ""
+                },
+                if explosion.penetrate {
+                    ", with 1 less for each extra roll"
+                } else {
+                    ""
+                },
             );
-            format!("exploding on {}{added}{limit}{less}", self.test(&explosion.test))
+            format!(
+                "exploding on {}{added}{limit}{less}",
+                self.test(&explosion.test)
+            )
         }));
         parts.join(" and ")
     }
@@ -220,23 +348,44 @@ impl Teller<'_> {
         let words = match step {
             Step::Rolling(rolling) => self.rolling(rolling),
             Step::Rank(rank, n) => {
-                format!("{} {}", if rank.is_drop() { "dropping" } else { "keeping" }, self.rank(*rank, *n))
+                format!(
+                    "{} {}",
+                    if rank.is_drop() {
+                        "dropping"
+                    } else {
+                        "keeping"
+                    },
+                    self.rank(*rank, *n)
+                )
             }
             Step::Filter { test, keep } => {
-                format!("{} those that are {}", if *keep { "keeping" } else { "dropping" }, self.test(test))
+                format!(
+                    "{} those that are {}",
+                    if *keep { "keeping" } else { "dropping" },
+                    self.test(test)
+                )
             }
-            Step::Change(Change::With(Binary::Max, n)) => format!("raising each to at least {}", self.operand(*n)),
-            Step::Change(Change::With(Binary::Min, n)) => format!("lowering each to at most {}", self.operand(*n)),
-            Step::Change(Change::With(op, n)) => format!("with {}{} on each", op.symbol(), self.operand(*n)),
+            Step::Change(Change::With(Binary::Max, n)) => {
+                format!("raising each to at least {}", self.operand(*n))
+            }
+            Step::Change(Change::With(Binary::Min, n)) => {
+                format!("lowering each to at most {}", self.operand(*n))
+            }
+            Step::Change(Change::With(op, n)) => {
+                format!("with {}{} on each", op.symbol(), self.operand(*n))
+            }
             Step::Change(Change::Map(rules)) => {
-                let rules: Vec<String> =
-                    rules.iter().map(|(test, to)| format!("{} as {}", self.test(test), self.operand(*to))).collect();
+                let rules: Vec<String> = rules
+                    .iter()
+                    .map(|(test, to)| format!("{} as {}", self.test(test), self.operand(*to)))
+                    .collect();
                 format!("counting {}", rules.join(" and "))
             }
             Step::Mark(_) => return,
         };
         let pool = self.pop();
-        self.stack.push(Phrase::new(format!("{}, {words}", pool.words), true));
+        self.stack
+            .push(Phrase::new(format!("{}, {words}", pool.words), true));
     }
 
     fn reducer(&mut self, reducer: &Reducer) {
@@ -251,18 +400,26 @@ impl Teller<'_> {
             }
             Reducer::Ranked(rank, n) => format!("the sum of {} of", self.rank(*rank, *n)),
             Reducer::Count(scoring) => {
-                let success: Vec<String> = scoring.success.iter().map(|test| self.test(test)).collect();
+                let success: Vec<String> =
+                    scoring.success.iter().map(|test| self.test(test)).collect();
                 let extras = [(&scoring.double, "plus"), (&scoring.failure, "less")]
                     .into_iter()
                     .filter(|(test, _)| !test.is_empty());
-                let extras: String =
-                    extras.map(|(test, sign)| format!(", {sign} how many are {},", self.test(test))).collect();
+                let extras: String = extras
+                    .map(|(test, sign)| format!(", {sign} how many are {},", self.test(test)))
+                    .collect();
                 format!("how many are {}{extras} among", success.join(" and "))
             }
-            Reducer::Mean { floor } => format!("the mean{} of", if *floor { ", rounded down," } else { "" }),
+            Reducer::Mean { floor } => {
+                format!("the mean{} of", if *floor { ", rounded down," } else { "" })
+            }
             Reducer::Size => "how many there are of".to_owned(),
             Reducer::Sets(n, test) => {
-                format!("how many values that are {} show at least {} times among", self.test(test), self.operand(*n))
+                format!(
+                    "how many values that are {} show at least {} times among",
+                    self.test(test),
+                    self.operand(*n)
+                )
             }
             Reducer::LargestSet => "the size of the largest set of equal dice among".to_owned(),
             Reducer::Mode => "the commonest value among".to_owned(),
@@ -270,7 +427,8 @@ impl Teller<'_> {
             Reducer::Straight => "the longest run of consecutive values among".to_owned(),
             Reducer::Join => "the faces of".to_owned(),
         };
-        self.stack.push(Phrase::new(format!("{lead} {}", pool.words), true));
+        self.stack
+            .push(Phrase::new(format!("{lead} {}", pool.words), true));
     }
 }
 

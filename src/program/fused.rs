@@ -70,7 +70,10 @@ pub(crate) enum Count {
 
 impl Count {
     pub fn new(count: Operand) -> Self {
-        count.slot().map_or_else(|| Self::Fixed(count.written().unwrap_or(0) as u32), Self::Slot)
+        count.slot().map_or_else(
+            || Self::Fixed(count.written().unwrap_or(0) as u32),
+            Self::Slot,
+        )
     }
 }
 
@@ -96,7 +99,10 @@ impl Window {
     #[inline]
     pub fn new((low, high): Interval, first: i64) -> Self {
         let [low, high] = [low, high].map(|end| end.clamp(-SMALL << 16, SMALL << 16) - first);
-        Self { start: low as u64, len: (high - low + 1).max(0) as u64 }
+        Self {
+            start: low as u64,
+            len: (high - low + 1).max(0) as u64,
+        }
     }
 
     #[inline(always)]
@@ -110,8 +116,13 @@ impl Window {
             .into_iter()
             .filter(|window| !window.is_empty())
             .map(|window| (window.start as i64, window.start as i64 + window.len as i64));
-        let (start, end) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-        Self { start: start as u64, len: (end - start) as u64 }
+        let (start, end) = ends
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .unwrap_or_default();
+        Self {
+            start: start as u64,
+            len: (end - start) as u64,
+        }
     }
 
     pub fn is_empty(self) -> bool {
@@ -161,8 +172,14 @@ pub(crate) enum Fold {
 type Running = (u64, u64);
 
 impl Fold {
-    pub const ALL: [Self; 6] =
-        [Self::Sum, Self::Count, Self::Highest, Self::Lowest, Self::DropHighest, Self::DropLowest];
+    pub const ALL: [Self; 6] = [
+        Self::Sum,
+        Self::Count,
+        Self::Highest,
+        Self::Lowest,
+        Self::DropHighest,
+        Self::DropLowest,
+    ];
 
     /// The start, and how each index changes it.
     #[inline(always)]
@@ -170,8 +187,16 @@ impl Fold {
         let is_low = matches!(self, Self::Lowest | Self::DropLowest);
         let add = move |(sum, end): (u64, u64), index: u64| {
             (
-                sum + if self == Self::Count { window.holds(index).into() } else { index },
-                if is_low { end.min(index) } else { end.max(index) },
+                sum + if self == Self::Count {
+                    window.holds(index).into()
+                } else {
+                    index
+                },
+                if is_low {
+                    end.min(index)
+                } else {
+                    end.max(index)
+                },
             )
         };
         ((0, if is_low { u64::MAX } else { 0 }), add)
@@ -199,7 +224,11 @@ impl Fold {
     /// How many faces are summed in the result.
     #[inline(always)]
     pub fn faces(self, dice: u32) -> u32 {
-        if self == Self::Count { 0 } else { self.kept(dice) }
+        if self == Self::Count {
+            0
+        } else {
+            self.kept(dice)
+        }
     }
 }
 
@@ -219,13 +248,25 @@ impl Plain {
 
     #[inline]
     pub fn new(batching: Batching, (fold, window): (Fold, Window), dice: u32, factor: i64) -> Self {
-        let size = if dice < Self::SIZES.into() && dice <= batching.size { dice as u8 } else { 0 };
-        Self { batching, window, factor, dice, form: fold as u8 * Self::SIZES + size }
+        let size = if dice < Self::SIZES.into() && dice <= batching.size {
+            dice as u8
+        } else {
+            0
+        };
+        Self {
+            batching,
+            window,
+            factor,
+            dice,
+            form: fold as u8 * Self::SIZES + size,
+        }
     }
 
     /// A kernel's pool, if it is plain, and what its first faces add.
     pub fn of(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
-        let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) = (&kernel.method, kernel.count) else {
+        let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) =
+            (&kernel.method, kernel.count)
+        else {
             return None;
         };
         let pool = Self::new(kernel.batching.for_pool(dice), (fold, window), dice, factor);

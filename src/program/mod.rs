@@ -96,7 +96,11 @@ impl Code {
 
     /// The bag that `span` is in, and where its spans start.
     pub fn file_of(&self, span: Span) -> Option<(&Arc<File>, u32)> {
-        self.files.iter().rev().find(|(base, _)| *base <= span.start).map(|(base, file)| (file, *base))
+        self.files
+            .iter()
+            .rev()
+            .find(|(base, _)| *base <= span.start)
+            .map(|(base, file)| (file, *base))
     }
 
     pub fn typed(&self, span: Span) -> &str {
@@ -136,13 +140,23 @@ impl Code {
         if params.len() == self.params.len() {
             return Ok(());
         }
-        Err(Error::counted(Fault::Parameters, self.params.len() as u64, self.whole_span()))
+        Err(Error::counted(
+            Fault::Parameters,
+            self.params.len() as u64,
+            self.whole_span(),
+        ))
     }
 
     /// Whether a statement's value succeeded, given the verdict that rides with it.
     #[inline]
     pub fn success(&self, statement: &Statement, value: Scalar, verdict: bool) -> Option<bool> {
-        statement.is_check.then(|| if self.dialect.checks_totals() { verdict } else { value.is_true() })
+        statement.is_check.then(|| {
+            if self.dialect.checks_totals() {
+                verdict
+            } else {
+                value.is_true()
+            }
+        })
     }
 
     /// Calls `visit` with each slot that the instruction at `pc` reads.
@@ -151,8 +165,14 @@ impl Code {
             Op::Load(_, slot) | Op::Raise(slot) => visit(slot),
             Op::Roll(index) => {
                 let pool = &self.pools[index as usize];
-                pool.count.slot().into_iter().chain(pool.die.computed_sides()).for_each(&mut visit);
-                pool.unchecked.clone().for_each(|step| self.steps[step as usize].visit_slots(&mut visit));
+                pool.count
+                    .slot()
+                    .into_iter()
+                    .chain(pool.die.computed_sides())
+                    .for_each(&mut visit);
+                pool.unchecked
+                    .clone()
+                    .for_each(|step| self.steps[step as usize].visit_slots(&mut visit));
             }
             Op::Step(index) => self.steps[index as usize].visit_slots(&mut visit),
             Op::Reduce(_, index) => self.reducers[index as usize].visit_slots(&mut visit),
@@ -192,7 +212,11 @@ impl Program {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn bounds(&self) -> (Option<i64>, Option<i64>) {
-        self.code.statements.last().and_then(|last| last.range).map_or((None, None), Range::bounds)
+        self.code
+            .statements
+            .last()
+            .and_then(|last| last.range)
+            .map_or((None, None), Range::bounds)
     }
 
     /// What the program does in plain words, a line for each statement. The wording is not promised.

@@ -96,15 +96,26 @@ pub(crate) fn misleading_count(
     totals: Option<Interval>,
     slots: &impl Slots,
 ) -> Option<bool> {
-    let readings_agree = totals.is_some_and(|totals| is_foregone(&[member], &[totals], slots) == Some(false));
+    let readings_agree =
+        totals.is_some_and(|totals| is_foregone(&[member], &[totals], slots) == Some(false));
     is_foregone(&[member], values, slots).filter(|&every| every || !readings_agree)
 }
 
 impl super::Code {
     /// Adds the warnings that the count at `pc` earns with these slots, if they are new.
-    pub fn warn_of_misleading_counts(&self, pc: usize, slots: &impl Slots, warnings: &mut Vec<Warning>) {
-        let first = self.watches.partition_point(|watch| (watch.pc as usize) < pc);
-        for watch in self.watches[first..].iter().take_while(|watch| watch.pc as usize == pc) {
+    pub fn warn_of_misleading_counts(
+        &self,
+        pc: usize,
+        slots: &impl Slots,
+        warnings: &mut Vec<Warning>,
+    ) {
+        let first = self
+            .watches
+            .partition_point(|watch| (watch.pc as usize) < pc);
+        for watch in self.watches[first..]
+            .iter()
+            .take_while(|watch| watch.pc as usize == pc)
+        {
             if warnings.len() < MOST_WARNINGS
                 && misleading_count(watch.member, &watch.values, watch.totals, slots).is_some()
             {

@@ -114,9 +114,23 @@ impl Op {
             Self::Int(_) | Self::Const(_) | Self::DiceCount | Self::Load(..) | Self::Raise(_) => 1,
             Self::Roll(_) | Self::Quick(_) | Self::Group | Self::Repeat(_) => 1,
             Self::BinaryInt(..) | Self::CmpInt(..) => 1,
-            Self::Let(_) | Self::Store | Self::Unary(_) | Self::Verdict | Self::Whole(_) | Self::Step(_) => 0,
-            Self::Reduce(..) | Self::Each(Each::Unary(_), _) | Self::Spread | Self::Until(_) | Self::EndIf => 0,
-            Self::End | Self::Binary(_) | Self::Cmp(_) | Self::Check(_) | Self::Each(..) | Self::Item => -1,
+            Self::Let(_)
+            | Self::Store
+            | Self::Unary(_)
+            | Self::Verdict
+            | Self::Whole(_)
+            | Self::Step(_) => 0,
+            Self::Reduce(..)
+            | Self::Each(Each::Unary(_), _)
+            | Self::Spread
+            | Self::Until(_)
+            | Self::EndIf => 0,
+            Self::End
+            | Self::Binary(_)
+            | Self::Cmp(_)
+            | Self::Check(_)
+            | Self::Each(..)
+            | Self::Item => -1,
             Self::Again(_) | Self::If(_) | Self::ElseIf(_) | Self::Else(_) => -1,
             Self::Clamp | Self::Next(_) => -2,
         }

@@ -56,7 +56,14 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn new(code: &Arc<Code>, statement: usize, method: Method, odds: Odds) -> Self {
         let numbers = odds.outcomes.partition_point(|(value, _)| !value.is_text());
-        Self { code: Arc::clone(code), statement, method, odds, numbers, tails: OnceLock::new() }
+        Self {
+            code: Arc::clone(code),
+            statement,
+            method,
+            odds,
+            numbers,
+            tails: OnceLock::new(),
+        }
     }
 
     fn value(&self, scalar: Scalar) -> Value<'_> {
@@ -71,7 +78,10 @@ impl Summary {
         self.tails.get_or_init(|| {
             let (mut tails, mut below, mut above) = (vec![(0.0, 0.0); self.numbers], 0.0, 0.0);
             for (rising, falling) in (0..self.numbers).zip((0..self.numbers).rev()) {
-                (below, above) = (below + self.odds.outcomes[rising].1, above + self.odds.outcomes[falling].1);
+                (below, above) = (
+                    below + self.odds.outcomes[rising].1,
+                    above + self.odds.outcomes[falling].1,
+                );
                 (tails[rising].0, tails[falling].1) = (f64::min(below, 1.0), f64::min(above, 1.0));
             }
             tails
@@ -80,7 +90,9 @@ impl Summary {
 
     /// The result's name, if it has one.
     pub fn name(&self) -> Option<&str> {
-        self.code.statements[self.statement].name.map(|name| self.code.typed(name))
+        self.code.statements[self.statement]
+            .name
+            .map(|name| self.code.typed(name))
     }
 
     /// The result's statement as typed.
@@ -95,15 +107,27 @@ impl Summary {
 
     /// Every outcome: numbers rising, then texts.
     pub fn outcomes(&self) -> impl DoubleEndedIterator<Item = Chance<'_>> + ExactSizeIterator {
-        (0..self.odds.outcomes.len()).map(|index| Chance { summary: self, index })
+        (0..self.odds.outcomes.len()).map(|index| Chance {
+            summary: self,
+            index,
+        })
     }
 
     /// The mean of `measure` over the numbers. A bin stands at its middle.
     fn average(&self, measure: impl Fn(f64) -> f64) -> f64 {
-        let is_whole = self.code.statements[self.statement].range.is_some_and(|range| range.whole);
-        let middle = self.odds.bin_width.map_or(0.0, |width| (width - f64::from(is_whole)).max(0.0) / 2.0);
+        let is_whole = self.code.statements[self.statement]
+            .range
+            .is_some_and(|range| range.whole);
+        let middle = self
+            .odds
+            .bin_width
+            .map_or(0.0, |width| (width - f64::from(is_whole)).max(0.0) / 2.0);
         let mass: f64 = self.numbers().iter().map(|(_, chance)| chance).sum();
-        self.numbers().iter().map(|(value, chance)| measure(value.to_f64() + middle) * chance).sum::<f64>() / mass
+        self.numbers()
+            .iter()
+            .map(|(value, chance)| measure(value.to_f64() + middle) * chance)
+            .sum::<f64>()
+            / mass
     }
 
     /// The mean; NaN if no run gave a number.
@@ -115,9 +139,13 @@ impl Summary {
     pub fn stddev(&self) -> f64 {
         let mean = self.mean();
         // Scaled, so that the squares of large floating results stay finite.
-        let scale = self.odds.ends.map_or(1.0, |(low, high)| low.to_f64().abs().max(high.to_f64().abs()));
+        let scale = self.odds.ends.map_or(1.0, |(low, high)| {
+            low.to_f64().abs().max(high.to_f64().abs())
+        });
         let scale = if scale > 1e100 { scale } else { 1.0 };
-        self.average(|value| (value / scale - mean / scale).powi(2)).sqrt() * scale
+        self.average(|value| (value / scale - mean / scale).powi(2))
+            .sqrt()
+            * scale
     }
 
     /// The lowest number.
@@ -133,14 +161,24 @@ impl Summary {
     /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the median.
     /// `None` if there are no numbers, or `share` is not from 0 to 1.
     pub fn quantile(&self, share: f64) -> Option<Value<'_>> {
-        let (tails, mass) = (self.tails(), self.tails().last().filter(|_| (0.0..=1.0).contains(&share))?.0);
+        let (tails, mass) = (
+            self.tails(),
+            self.tails()
+                .last()
+                .filter(|_| (0.0..=1.0).contains(&share))?
+                .0,
+        );
         match share {
             0.0 => self.min(),
             1.0 => self.max(),
             // The allowance keeps rounding from carrying a tie, such as 1d6's median, to the next number.
-            _ => {
-                Some(self.value(self.numbers()[tails.partition_point(|tail| tail.0 < share * mass * (1.0 - 1e-12))].0))
-            }
+            _ => Some(
+                self.value(
+                    self.numbers()
+                        [tails.partition_point(|tail| tail.0 < share * mass * (1.0 - 1e-12))]
+                    .0,
+                ),
+            ),
         }
     }
 
@@ -179,7 +217,9 @@ impl Summary {
 
     /// For a comparison of totals, its chance of success.
     pub fn success(&self) -> Option<f64> {
-        self.code.statements[self.statement].is_check.then_some(self.odds.success)
+        self.code.statements[self.statement]
+            .is_check
+            .then_some(self.odds.success)
     }
 
     /// The share of runs that failed.
@@ -205,7 +245,9 @@ impl Summary {
 
     /// The half-width of a 95% confidence interval for the mean; 0 if the odds are exact.
     pub fn margin(&self) -> f64 {
-        let Method::Sampled { rolls, .. } = self.method else { return 0.0 };
+        let Method::Sampled { rolls, .. } = self.method else {
+            return 0.0;
+        };
         1.96 * self.stddev() / (rolls as f64 * self.chance_in(..)).sqrt()
     }
 
@@ -219,15 +261,29 @@ impl Summary {
     /// ```
     pub fn against(&self, other: &Self) -> Contest {
         let (theirs, tails) = (other.numbers(), other.tails());
-        self.numbers().iter().fold(Contest { wins: 0.0, ties: 0.0, losses: 0.0 }, |sum, &(value, chance)| {
-            let below = theirs.partition_point(|(their, _)| their.compare(value).is_lt());
-            let tie = theirs.get(below).filter(|(their, _)| their.compare(value).is_eq());
+        self.numbers().iter().fold(
             Contest {
-                wins: sum.wins + chance * below.checked_sub(1).map_or(0.0, |last| tails[last].0),
-                ties: sum.ties + chance * tie.map_or(0.0, |tie| tie.1),
-                losses: sum.losses + chance * tails.get(below + usize::from(tie.is_some())).map_or(0.0, |tail| tail.1),
-            }
-        })
+                wins: 0.0,
+                ties: 0.0,
+                losses: 0.0,
+            },
+            |sum, &(value, chance)| {
+                let below = theirs.partition_point(|(their, _)| their.compare(value).is_lt());
+                let tie = theirs
+                    .get(below)
+                    .filter(|(their, _)| their.compare(value).is_eq());
+                Contest {
+                    wins: sum.wins
+                        + chance * below.checked_sub(1).map_or(0.0, |last| tails[last].0),
+                    ties: sum.ties + chance * tie.map_or(0.0, |tie| tie.1),
+                    losses: sum.losses
+                        + chance
+                            * tails
+                                .get(below + usize::from(tie.is_some()))
+                                .map_or(0.0, |tail| tail.1),
+                }
+            },
+        )
     }
 }
 
@@ -291,14 +347,23 @@ impl<'a> Chance<'a> {
 
     /// The chance as `numerator/denominator` in lowest terms, if [`fractions`](crate::Analysis::fractions) were asked for.
     pub fn fraction(&self) -> Option<String> {
-        let Weights::Fractions(numerators, denominator) = &self.summary.odds.weights else { return None };
+        let Weights::Fractions(numerators, denominator) = &self.summary.odds.weights else {
+            return None;
+        };
         let divisor = (&numerators[self.index]).gcd(denominator);
-        Some(format!("{}/{}", &numerators[self.index] / &divisor, denominator / &divisor))
+        Some(format!(
+            "{}/{}",
+            &numerators[self.index] / &divisor,
+            denominator / &divisor
+        ))
     }
 }
 
 impl fmt::Debug for Chance<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Chance").field(&self.value()).field(&self.probability()).finish()
+        f.debug_tuple("Chance")
+            .field(&self.value())
+            .field(&self.probability())
+            .finish()
     }
 }

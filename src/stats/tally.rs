@@ -40,12 +40,24 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub fn new(limit: usize, texts: usize) -> Self {
-        Self { counts: FxHashMap::default(), numbers: 0, limit, texts, binned: None, blurred: false, successes: 0 }
+        Self {
+            counts: FxHashMap::default(),
+            numbers: 0,
+            limit,
+            texts,
+            binned: None,
+            blurred: false,
+            successes: 0,
+        }
     }
 
     #[inline]
     pub fn add(&mut self, value: Scalar, count: u64) {
-        let mut value = if value.as_int().is_some() { value } else { canonical(value, self.texts) };
+        let mut value = if value.as_int().is_some() {
+            value
+        } else {
+            canonical(value, self.texts)
+        };
         if let Some((width, low, high)) = self.binned.as_mut().filter(|_| !value.is_text()) {
             *low = std::cmp::min_by(*low, value, |a, b| a.compare(*b));
             *high = std::cmp::max_by(*high, value, |a, b| a.compare(*b));
@@ -73,12 +85,23 @@ impl Tally {
             self.rebuild(NARROWEST);
         }
         if let Some((width, low, high)) = other.binned {
-            self.widen(width.max(self.binned.map_or(width, |own| own.0)), [low, high]);
+            self.widen(
+                width.max(self.binned.map_or(width, |own| own.0)),
+                [low, high],
+            );
         }
         self.successes += other.successes;
         // In another table's order, keys would crowd together in this one while it is still small.
-        self.counts.reserve(other.counts.len().min(self.limit.saturating_sub(self.counts.len())));
-        other.counts.into_iter().for_each(|(value, count)| self.add(value, count));
+        self.counts.reserve(
+            other
+                .counts
+                .len()
+                .min(self.limit.saturating_sub(self.counts.len())),
+        );
+        other
+            .counts
+            .into_iter()
+            .for_each(|(value, count)| self.add(value, count));
     }
 
     #[cold]
@@ -90,22 +113,45 @@ impl Tally {
         if self.numbers <= self.limit.max(4) {
             return;
         }
-        let mut values: Vec<Scalar> = self.counts.keys().copied().filter(|value| !value.is_text()).collect();
+        let mut values: Vec<Scalar> = self
+            .counts
+            .keys()
+            .copied()
+            .filter(|value| !value.is_text())
+            .collect();
         values.sort_unstable_by(|a, b| a.compare(*b));
-        let fits =
-            |width: i32| values.chunk_by(|&a, &b| bin(a, width) == bin(b, width)).nth(self.limit.max(4)).is_none();
-        let narrowest = self.binned.map_or(NARROWEST, |(width, ..)| width + 1).min(WIDEST);
+        let fits = |width: i32| {
+            values
+                .chunk_by(|&a, &b| bin(a, width) == bin(b, width))
+                .nth(self.limit.max(4))
+                .is_none()
+        };
+        let narrowest = self
+            .binned
+            .map_or(NARROWEST, |(width, ..)| width + 1)
+            .min(WIDEST);
         let wider: Vec<i32> = (narrowest..WIDEST).collect();
-        let width =
-            if fits(narrowest) { narrowest } else { narrowest + wider.partition_point(|&width| !fits(width)) as i32 };
+        let width = if fits(narrowest) {
+            narrowest
+        } else {
+            narrowest + wider.partition_point(|&width| !fits(width)) as i32
+        };
         self.widen(width, []);
     }
 
     /// Bins the values, and widens the known ends to hold `also`.
     fn widen<const N: usize>(&mut self, width: i32, also: [Scalar; N]) {
-        let mut ends: Vec<Scalar> = self.ends().into_iter().flat_map(<[Scalar; 2]>::from).chain(also).collect();
+        let mut ends: Vec<Scalar> = self
+            .ends()
+            .into_iter()
+            .flat_map(<[Scalar; 2]>::from)
+            .chain(also)
+            .collect();
         ends.sort_unstable_by(|a, b| a.compare(*b));
-        self.binned = ends.first().zip(ends.last()).map(|(&low, &high)| (width, low, high));
+        self.binned = ends
+            .first()
+            .zip(ends.last())
+            .map(|(&low, &high)| (width, low, high));
         self.rebuild(width);
     }
 
@@ -113,13 +159,24 @@ impl Tally {
         let old: Vec<(Scalar, u64)> = self.counts.drain().collect();
         self.numbers = 0;
         for (value, count) in old {
-            self.count(if value.is_text() || self.binned.is_none() { value } else { bin(value, width) }, count);
+            self.count(
+                if value.is_text() || self.binned.is_none() {
+                    value
+                } else {
+                    bin(value, width)
+                },
+                count,
+            );
         }
     }
 
     fn ends(&self) -> Option<(Scalar, Scalar)> {
         let numbers = || self.counts.keys().copied().filter(|value| !value.is_text());
-        let seen = || numbers().min_by(|a, b| a.compare(*b)).zip(numbers().max_by(|a, b| a.compare(*b)));
+        let seen = || {
+            numbers()
+                .min_by(|a, b| a.compare(*b))
+                .zip(numbers().max_by(|a, b| a.compare(*b)))
+        };
         self.binned.map(|(_, low, high)| (low, high)).or_else(seen)
     }
 
@@ -129,7 +186,10 @@ impl Tally {
         let mut counts: Vec<(Scalar, u64)> = self.counts.into_iter().collect();
         counts.sort_unstable_by(|a, b| a.0.compare(b.0).then(a.0.words().cmp(&b.0.words())));
         Odds {
-            outcomes: counts.iter().map(|&(value, count)| (value, share(count))).collect(),
+            outcomes: counts
+                .iter()
+                .map(|&(value, count)| (value, share(count)))
+                .collect(),
             errors: share(rolls - counts.iter().map(|(_, count)| count).sum::<u64>()),
             weights: Weights::Counts(counts.into_iter().map(|(_, count)| count).collect()),
             ends,
@@ -147,6 +207,10 @@ fn bin(value: Scalar, width: i32) -> Scalar {
         return Scalar::int(whole >> width.max(0) << width.max(0));
     }
     let scaled = libm::ldexp(value.to_f64(), -width);
-    let low = if scaled.is_finite() { libm::ldexp(libm::floor(scaled), width) } else { value.to_f64() };
+    let low = if scaled.is_finite() {
+        libm::ldexp(libm::floor(scaled), width)
+    } else {
+        value.to_f64()
+    };
     Scalar::float(low.max(f64::MIN)).map_or(value, |low| canonical(low, 0))
 }

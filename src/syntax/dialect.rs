@@ -33,7 +33,13 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: &'static [Self] = &[Self::Default, Self::Roll20, Self::Sidekick, Self::Gurgle, Self::Adr];
+    pub const ALL: &'static [Self] = &[
+        Self::Default,
+        Self::Roll20,
+        Self::Sidekick,
+        Self::Gurgle,
+        Self::Adr,
+    ];
 
     /// The name that `--dialect` and [`FromStr`] take.
     pub const fn name(self) -> &'static str {
@@ -77,9 +83,17 @@ impl FromStr for Dialect {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<&str> = Self::ALL.iter().map(|dialect| dialect.name()).collect();
-            Error::invalid(Span::new(0, name.len()), "unknown dialect", format!("choose from {}", names.join(", ")))
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|dialect| dialect.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names: Vec<&str> = Self::ALL.iter().map(|dialect| dialect.name()).collect();
+                Error::invalid(
+                    Span::new(0, name.len()),
+                    "unknown dialect",
+                    format!("choose from {}", names.join(", ")),
+                )
+            })
     }
 }

@@ -17,7 +17,9 @@ impl<'a> Parser<'a, '_> {
         if self.at_keyword("if") {
             return self.conditional();
         }
-        self.logic("or", Kind::Or, |parser| parser.logic("and", Kind::And, Self::negation))
+        self.logic("or", Kind::Or, |parser| {
+            parser.logic("and", Kind::And, Self::negation)
+        })
     }
 
     fn conditional(&mut self) -> Node<'a> {
@@ -26,7 +28,8 @@ impl<'a> Parser<'a, '_> {
         while self.take_keyword("if") {
             let condition = self.nested(Self::expr)?;
             if !self.take_keyword("then") {
-                let hint = "a condition reads `if 1d20 >= 10 then 2d6 else 0`, on one line or in brackets";
+                let hint =
+                    "a condition reads `if 1d20 >= 10 then 2d6 else 0`, on one line or in brackets";
                 return Err(Error::syntax(self.here(), "expected `then`", hint));
             }
             arms.push((condition, self.nested(Self::expr)?));
@@ -67,7 +70,9 @@ impl<'a> Parser<'a, '_> {
             return Ok(self.node(start, Kind::Not(operand)));
         }
         let left = self.sum()?;
-        let Some(relation) = self.take_relation() else { return Ok(left) };
+        let Some(relation) = self.take_relation() else {
+            return Ok(left);
+        };
         let right = self.sum()?;
         let second = self.here();
         if self.take_relation().is_some() {
@@ -79,7 +84,11 @@ impl<'a> Parser<'a, '_> {
 
     /// Takes a comparison, `!=` included.
     pub fn take_relation(&mut self) -> Option<Compare> {
-        let relation = if self.at_not_equal() && self.take_if(Token::Bang) { Compare::Ne } else { self.relation()? };
+        let relation = if self.at_not_equal() && self.take_if(Token::Bang) {
+            Compare::Ne
+        } else {
+            self.relation()?
+        };
         self.take();
         Some(relation)
     }
@@ -98,7 +107,11 @@ impl<'a> Parser<'a, '_> {
             Token::Star => Some(Binary::Mul),
             Token::Slash => Some(Binary::Div),
             Token::DoubleSlash => Some(Binary::FloorDiv),
-            Token::Percent => Some(if parser.dialect == Dialect::Roll20 { Binary::Rem } else { Binary::Mod }),
+            Token::Percent => Some(if parser.dialect == Dialect::Roll20 {
+                Binary::Rem
+            } else {
+                Binary::Mod
+            }),
             Token::Word if parser.at_times() => Some(Binary::Mul),
             _ => None,
         };
@@ -125,11 +138,23 @@ impl<'a> Parser<'a, '_> {
         let mut links = ArenaVec::new_in(self.arena);
         while let Some(op) = operator(self) {
             let sign = self.at.token.start;
-            self.take_letters(if self.kind() == Token::Word { 1 } else { self.text().len() });
+            self.take_letters(if self.kind() == Token::Word {
+                1
+            } else {
+                self.text().len()
+            });
             let span = self.since(sign);
-            links.push(Link { op, span, operand: operand(self)? });
+            links.push(Link {
+                op,
+                span,
+                operand: operand(self)?,
+            });
         }
-        Ok(if links.is_empty() { first } else { self.node(start, Kind::Chain(first, links.into_bump_slice())) })
+        Ok(if links.is_empty() {
+            first
+        } else {
+            self.node(start, Kind::Chain(first, links.into_bump_slice()))
+        })
     }
 
     fn signed(&mut self) -> Node<'a> {
@@ -152,8 +177,15 @@ impl<'a> Parser<'a, '_> {
         }
         let span = self.here();
         self.take();
-        let link = Link { op: Binary::Pow, span, operand: self.nested(Self::signed)? };
-        Ok(self.node(start, Kind::Chain(base, self.arena.alloc_slice_copy(&[link]))))
+        let link = Link {
+            op: Binary::Pow,
+            span,
+            operand: self.nested(Self::signed)?,
+        };
+        Ok(self.node(
+            start,
+            Kind::Chain(base, self.arena.alloc_slice_copy(&[link])),
+        ))
     }
 
     fn labelled(&mut self) -> Node<'a> {
@@ -169,7 +201,10 @@ impl<'a> Parser<'a, '_> {
                 ));
             }
             self.take();
-            term = self.node(start, Kind::Label(term, self.source.span(token.start + 1, token.end - 1)));
+            term = self.node(
+                start,
+                Kind::Label(term, self.source.span(token.start + 1, token.end - 1)),
+            );
         }
         self.skip_brace_comment();
         Ok(term)
@@ -205,7 +240,11 @@ impl<'a> Parser<'a, '_> {
 
     /// A round list that may be empty.
     pub fn arguments<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
-        if self.next().kind == Token::Close { self.bracketed(|_| Ok(&[][..])) } else { self.list(item) }
+        if self.next().kind == Token::Close {
+            self.bracketed(|_| Ok(&[][..]))
+        } else {
+            self.list(item)
+        }
     }
 
     /// A name or a call.
@@ -220,7 +259,11 @@ impl<'a> Parser<'a, '_> {
             if !self.bound.contains(&name.key) {
                 self.mentions.push(name.key);
             }
-            let arguments = if self.kind() == Token::Open { self.arguments(Self::expr)? } else { &[] };
+            let arguments = if self.kind() == Token::Open {
+                self.arguments(Self::expr)?
+            } else {
+                &[]
+            };
             return Ok(self.node(start, Kind::Name(name, arguments)));
         };
         let kind = match builtin {
@@ -229,21 +272,38 @@ impl<'a> Parser<'a, '_> {
                     self.bracketed(|_| Ok(()))?;
                 }
                 let pi = Scalar::float(std::f64::consts::PI).unwrap_or(Scalar::ZERO);
-                if builtin == Builtin::Pi { Kind::Number(pi) } else { Kind::DiceCount }
+                if builtin == Builtin::Pi {
+                    Kind::Number(pi)
+                } else {
+                    Kind::DiceCount
+                }
             }
             Builtin::Function(function, least, most, example) => {
                 self.expect_call(name, example)?;
                 let arguments = self.arguments(Self::expr)?;
-                if !(least..=most).contains(&arguments.len()) || function == Function::Check && arguments.len() == 2 {
-                    let message = format!("`{}` does not take {} arguments", name.key, arguments.len());
-                    return Err(Error::invalid(self.since(start), message, format!("call it as in `{example}`")));
+                if !(least..=most).contains(&arguments.len())
+                    || function == Function::Check && arguments.len() == 2
+                {
+                    let message =
+                        format!("`{}` does not take {} arguments", name.key, arguments.len());
+                    return Err(Error::invalid(
+                        self.since(start),
+                        message,
+                        format!("call it as in `{example}`"),
+                    ));
                 }
                 Kind::Call(function, arguments)
             }
-            Builtin::Count => self.expect_call(name, "count(5d6, >=5)").and_then(|()| self.bracketed(Self::count))?,
-            Builtin::Until => self.expect_call(name, UNTIL).and_then(|()| self.bracketed(Self::until))?,
+            Builtin::Count => self
+                .expect_call(name, "count(5d6, >=5)")
+                .and_then(|()| self.bracketed(Self::count))?,
+            Builtin::Until => self
+                .expect_call(name, UNTIL)
+                .and_then(|()| self.bracketed(Self::until))?,
             Builtin::Repeat => {
-                let source = self.expect_call(name, REPEAT).and_then(|()| self.bracketed(Self::repeat))?;
+                let source = self
+                    .expect_call(name, REPEAT)
+                    .and_then(|()| self.bracketed(Self::repeat))?;
                 return self.pool(start, source);
             }
         };
@@ -254,14 +314,22 @@ impl<'a> Parser<'a, '_> {
         if self.kind() == Token::Open {
             return Ok(());
         }
-        Err(Error::syntax(name.span, format!("`{}` is a function", name.key), format!("call it as in `{example}`")))
+        Err(Error::syntax(
+            name.span,
+            format!("`{}` is a function", name.key),
+            format!("call it as in `{example}`"),
+        ))
     }
 
     fn expect(&mut self, token: Token, what: &str, example: &str) -> Parsed<()> {
         if self.take_if(token) {
             return Ok(());
         }
-        Err(Error::syntax(self.here(), format!("expected {what}"), format!("call it as in `{example}`")))
+        Err(Error::syntax(
+            self.here(),
+            format!("expected {what}"),
+            format!("call it as in `{example}`"),
+        ))
     }
 
     fn count(&mut self) -> Parsed<Kind<'a>> {
@@ -269,8 +337,11 @@ impl<'a> Parser<'a, '_> {
         if !self.take_if(Token::Comma) {
             return Ok(Kind::Count(pool, None));
         }
-        let test =
-            if self.kind() == Token::OpenBrace { self.set()? } else { self.arena.alloc_slice_copy(&[self.member()?]) };
+        let test = if self.kind() == Token::OpenBrace {
+            self.set()?
+        } else {
+            self.arena.alloc_slice_copy(&[self.member()?])
+        };
         Ok(Kind::Count(pool, Some(test)))
     }
 

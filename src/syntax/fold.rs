@@ -19,7 +19,12 @@ impl<'a> Folded<'a> {
         if !cut_spaces && typed.bytes().all(|byte| byte.is_ascii() && byte != b'\t') {
             let text = arena.alloc_str(typed);
             text.make_ascii_lowercase();
-            return Self { text, typed, base, origins: &[] };
+            return Self {
+                text,
+                typed,
+                base,
+                origins: &[],
+            };
         }
         let mut text = ArenaString::with_capacity_in(typed.len(), arena);
         let mut origins = ArenaVec::with_capacity_in(typed.len(), arena);
@@ -34,21 +39,41 @@ impl<'a> Folded<'a> {
             }
             origins.resize(text.len(), offset as u32);
         }
-        Self { text: text.into_bump_str(), typed, base, origins: origins.into_bump_slice() }
+        Self {
+            text: text.into_bump_str(),
+            typed,
+            base,
+            origins: origins.into_bump_slice(),
+        }
     }
 
     /// Where the folded bytes `start..end` were typed.
     #[inline]
     pub fn span(&self, start: u32, end: u32) -> Span {
         if self.origins.is_empty() {
-            return Span { start: self.base + start, end: self.base + end };
+            return Span {
+                start: self.base + start,
+                end: self.base + end,
+            };
         }
         let after = |end: u32| {
-            let last = end.checked_sub(1).map_or(0, |last| self.origins[last as usize]);
-            last + self.typed[last as usize..].chars().next().map_or(0, char::len_utf8) as u32
+            let last = end
+                .checked_sub(1)
+                .map_or(0, |last| self.origins[last as usize]);
+            last + self.typed[last as usize..]
+                .chars()
+                .next()
+                .map_or(0, char::len_utf8) as u32
         };
-        let first = self.origins.get(start as usize).copied().unwrap_or_else(|| after(start));
-        Span { start: self.base + first, end: self.base + if end > start { after(end) } else { first } }
+        let first = self
+            .origins
+            .get(start as usize)
+            .copied()
+            .unwrap_or_else(|| after(start));
+        Span {
+            start: self.base + first,
+            end: self.base + if end > start { after(end) } else { first },
+        }
     }
 
     pub fn typed(&self, span: Span) -> &'a str {
@@ -69,7 +94,9 @@ pub(super) fn fold(typed: char) -> char {
 }
 
 fn lower(letter: char) -> impl Iterator<Item = char> {
-    letter.to_lowercase().map(|letter| if letter == 'ς' { 'σ' } else { letter })
+    letter
+        .to_lowercase()
+        .map(|letter| if letter == 'ς' { 'σ' } else { letter })
 }
 
 /// The spelling under which a name is looked up.
@@ -79,12 +106,20 @@ pub(crate) fn name_key(name: &str) -> String {
 
 /// Whether two spellings are one name. It does not allocate.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.chars().map(fold).flat_map(lower).eq(b.chars().map(fold).flat_map(lower))
+    a.chars()
+        .map(fold)
+        .flat_map(lower)
+        .eq(b.chars().map(fold).flat_map(lower))
 }
 
 /// What to write between quotes for `text`.
 pub(crate) fn escape_text(text: &str) -> String {
     text.chars()
-        .flat_map(|character| matches!(fold(character), '"' | '\\').then_some('\\').into_iter().chain([character]))
+        .flat_map(|character| {
+            matches!(fold(character), '"' | '\\')
+                .then_some('\\')
+                .into_iter()
+                .chain([character])
+        })
         .collect()
 }

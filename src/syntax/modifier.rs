@@ -22,13 +22,21 @@ struct Progress {
 impl<'a> Parser<'a, '_> {
     pub fn modifiers(&mut self, start: u32) -> Parsed<&'a [Modifier<'a>]> {
         let mut modifiers = ArenaVec::new_in(self.arena);
-        let mut pool = Progress { start, checked: 0, shifted: false };
+        let mut pool = Progress {
+            start,
+            checked: 0,
+            shifted: false,
+        };
         while self.dialect != Dialect::Adr {
             let at = self.at.token.start;
             let action = match self.kind() {
                 Token::Plus | Token::Minus if !pool.shifted && self.at_shift() => {
                     pool.shifted = true;
-                    let op = if self.kind() == Token::Plus { Binary::Add } else { Binary::Sub };
+                    let op = if self.kind() == Token::Plus {
+                        Binary::Add
+                    } else {
+                        Binary::Sub
+                    };
                     self.take();
                     Action::Change(op, self.number(self.at.token.start, false)?)
                 }
@@ -36,10 +44,15 @@ impl<'a> Parser<'a, '_> {
                 Token::Word => self.lettered(pool.start)?,
                 Token::Bang => self.explosion(pool.start)?,
                 Token::HashBrace => Action::Success(self.set()?),
-                Token::Number => Action::Comparison(Member::Is(Compare::Eq, self.whole_number(at, false)?)),
+                Token::Number => {
+                    Action::Comparison(Member::Is(Compare::Eq, self.whole_number(at, false)?))
+                }
                 _ => Action::Comparison(self.comparison(pool.start)?),
             };
-            modifiers.push(Modifier { span: self.since(at), action });
+            modifiers.push(Modifier {
+                span: self.since(at),
+                action,
+            });
         }
         self.warn_of_hash_count(start);
         Ok(modifiers.into_bump_slice())
@@ -61,7 +74,8 @@ impl<'a> Parser<'a, '_> {
                 *checked == self.at.token.end && words::modifier_prefix(self.word()).is_some()
             }
             Token::Bang if self.at_not_equal() => {
-                self.dialect.counts_by_touch() && (self.touches() || self.dialect == Dialect::Sidekick)
+                self.dialect.counts_by_touch()
+                    && (self.touches() || self.dialect == Dialect::Sidekick)
             }
             Token::Bang | Token::HashBrace => true,
             Token::Number => self.dialect == Dialect::Roll20 && self.touches(),
@@ -90,17 +104,23 @@ impl<'a> Parser<'a, '_> {
             && self.ahead(|parser| {
                 parser.take();
                 if !parser.at_digits()
-                    || parser.ahead(|parser| parser.take_if(Token::Number) && parser.touches()) && parser.at_roll()
+                    || parser.ahead(|parser| parser.take_if(Token::Number) && parser.touches())
+                        && parser.at_roll()
                 {
                     return false;
                 }
                 parser.take();
-                if parser.dialect == Dialect::Roll20 { parser.at_comparison() } else { parser.at_modifier(&mut 0) }
+                if parser.dialect == Dialect::Roll20 {
+                    parser.at_comparison()
+                } else {
+                    parser.at_modifier(&mut 0)
+                }
             })
     }
 
     fn lettered(&mut self, pool: u32) -> Parsed<Action<'a>> {
-        let (start, spaced, before) = (self.at.token.start, !self.touches(), self.typed_since(pool));
+        let (start, spaced, before) =
+            (self.at.token.start, !self.touches(), self.typed_since(pool));
         let word = words::modifier_prefix(self.word()).unwrap_or("");
         self.take_letters(word.len());
         let letters = self.since(start);
@@ -108,39 +128,80 @@ impl<'a> Parser<'a, '_> {
         let action = match word {
             "r" | "ro" => self.reroll(pool, word)?,
             "u" => Action::Unique,
-            "k" | "d" if at_set => Action::Filter { keep: word == "k", test: self.set()? },
+            "k" | "d" if at_set => Action::Filter {
+                keep: word == "k",
+                test: self.set()?,
+            },
             "k" | "kh" => Action::Rank(Rank::KeepHighest, self.amount()?),
             "kl" => Action::Rank(Rank::KeepLowest, self.amount()?),
             "km" => Action::Rank(Rank::KeepMiddle, self.amount()?),
             "d" | "dl" | "l" => Action::Rank(Rank::DropLowest, self.amount()?),
             "dh" | "h" => Action::Rank(Rank::DropHighest, self.amount()?),
-            "min" => self.amount()?.map_or(Action::Total(Total::Min), |n| Action::Change(Binary::Max, n)),
-            "max" => self.amount()?.map_or(Action::Total(Total::Max), |n| Action::Change(Binary::Min, n)),
+            "min" => self.amount()?.map_or(Action::Total(Total::Min), |n| {
+                Action::Change(Binary::Max, n)
+            }),
+            "max" => self.amount()?.map_or(Action::Total(Total::Max), |n| {
+                Action::Change(Binary::Min, n)
+            }),
             "avg" => Action::Total(Total::Avg),
             "sum" => Action::Total(Total::Sum),
             "v" if at_set => Action::Map(self.list(Self::rule)?),
-            "v" => return Err(Error::syntax(letters, "`v` needs its rules", "write them as in `4d6v{1=0, >=5=2}`")),
+            "v" => {
+                return Err(Error::syntax(
+                    letters,
+                    "`v` needs its rules",
+                    "write them as in `4d6v{1=0, >=5=2}`",
+                ));
+            }
             "t" => Action::Double(self.test(pool)?),
             "f" => Action::Failure(self.test(pool)?),
-            "m" | "mt" => Action::Sets { counts: word == "mt", n: self.amount()?, test: self.compared(pool)? },
-            "s" | "sa" | "sd" => Action::Sort { descending: word == "sd" },
+            "m" | "mt" => Action::Sets {
+                counts: word == "mt",
+                n: self.amount()?,
+                test: self.compared(pool)?,
+            },
+            "s" | "sa" | "sd" => Action::Sort {
+                descending: word == "sd",
+            },
             "cs" => Action::Badge(Badge::Critical, self.test(pool)?),
             "cf" => Action::Badge(Badge::Fumble, self.test(pool)?),
             "paint" => self.paint()?,
-            _ => return Err(Error::syntax(letters, "`lim` follows an explosion", "write it as in `1d6!lim2`")),
+            _ => {
+                return Err(Error::syntax(
+                    letters,
+                    "`lim` follows an explosion",
+                    "write it as in `1d6!lim2`",
+                ));
+            }
         };
-        let n = self.typed_since(start).get(self.source.typed(letters).len()..).unwrap_or("").trim_start();
+        let n = self
+            .typed_since(start)
+            .get(self.source.typed(letters).len()..)
+            .unwrap_or("")
+            .trim_start();
         if word == "h" || word == "l" && !matches!(self.source.typed(letters), "L" | "Ｌ") {
-            let (end, drop, keep) = if word == "h" { ("highest", "dh", "kh") } else { ("lowest", "dl", "kl") };
+            let (end, drop, keep) = if word == "h" {
+                ("highest", "dh", "kh")
+            } else {
+                ("lowest", "dl", "kl")
+            };
             let hint = format!("write `{before}{drop}{n}` to drop, or `{before}{keep}{n}` to keep");
-            self.warn(letters, format!("this drops the {end} dice; other rollers keep them"), hint);
+            self.warn(
+                letters,
+                format!("this drops the {end} dice; other rollers keep them"),
+                hint,
+            );
         } else if word == "d"
             && spaced
             && matches!(action, Action::Rank(_, Some(_)))
             && self.dialect != Dialect::Sidekick
         {
             let hint = format!("write `{before}+d{n}` to add a die, or `{before}dl{n}` to drop");
-            self.warn(self.since(start), "this drops dice: is a `+` missing?", hint);
+            self.warn(
+                self.since(start),
+                "this drops dice: is a `+` missing?",
+                hint,
+            );
         }
         Ok(action)
     }
@@ -156,9 +217,16 @@ impl<'a> Parser<'a, '_> {
                 "to reroll {bound} too, as Roll20 does, write `{before}<={bound}`; otherwise `{before}<={}`",
                 bound - 1
             );
-            self.warn(self.since(start), format!("`<{bound}` does not include {bound}"), hint);
+            self.warn(
+                self.since(start),
+                format!("`<{bound}` does not include {bound}"),
+                hint,
+            );
         }
-        Ok(Action::Reroll { once: word == "ro" || self.dialect == Dialect::Sidekick, test })
+        Ok(Action::Reroll {
+            once: word == "ro" || self.dialect == Dialect::Sidekick,
+            test,
+        })
     }
 
     fn explosion(&mut self, pool: u32) -> Parsed<Action<'a>> {
@@ -166,7 +234,9 @@ impl<'a> Parser<'a, '_> {
         self.take();
         let compound = self.touches() && self.take_if(Token::Bang);
         let mut letter = |letter: char| {
-            let found = self.touches() && self.word().starts_with(letter) && !self.word().starts_with("paint");
+            let found = self.touches()
+                && self.word().starts_with(letter)
+                && !self.word().starts_with("paint");
             if found {
                 self.take_letters(1);
             }
@@ -176,10 +246,17 @@ impl<'a> Parser<'a, '_> {
         let once = letter('o');
         let (sign, relation) = (self.typed_since(start), self.kind());
         let sidekick = self.dialect == Dialect::Sidekick;
-        let mut test = if sidekick && relation == Token::Relation(Compare::Ge) { None } else { self.test(pool)? };
+        let mut test = if sidekick && relation == Token::Relation(Compare::Ge) {
+            None
+        } else {
+            self.test(pool)?
+        };
         match (test, relation) {
             (Some(&[Member::Is(_, bound)]), Token::Relation(Compare::Gt)) if sidekick => {
-                test = Some(self.arena.alloc_slice_copy(&[Member::Is(Compare::Ge, bound)]));
+                test = Some(
+                    self.arena
+                        .alloc_slice_copy(&[Member::Is(Compare::Ge, bound)]),
+                );
             }
             (Some([Member::Is(_, bound)]), Token::Equals | Token::Relation(Compare::Ge))
                 if !compound && !penetrate && !once =>
@@ -200,10 +277,19 @@ impl<'a> Parser<'a, '_> {
         let mut limit = once.then(|| self.node(start, Kind::Number(Scalar::ONE)));
         if !once && self.word() == "lim" && self.in_pool() {
             self.take();
-            let missing = Error::syntax(self.since(start), "`lim` needs a number", "write it as in `1d6!lim2`");
+            let missing = Error::syntax(
+                self.since(start),
+                "`lim` needs a number",
+                "write it as in `1d6!lim2`",
+            );
             limit = Some(self.amount()?.ok_or(missing)?);
         }
-        Ok(Action::Explode { compound, penetrate, test, limit })
+        Ok(Action::Explode {
+            compound,
+            penetrate,
+            test,
+            limit,
+        })
     }
 
     fn paint(&mut self) -> Parsed<Action<'a>> {
@@ -219,19 +305,29 @@ impl<'a> Parser<'a, '_> {
             return Err(unknown(self));
         }
         let color = self.bracketed(|parser| {
-            let color =
-                Color::ALL.into_iter().find(|color| color.name() == parser.word()).ok_or_else(|| unknown(parser))?;
+            let color = Color::ALL
+                .into_iter()
+                .find(|color| color.name() == parser.word())
+                .ok_or_else(|| unknown(parser))?;
             parser.take();
             Ok(color)
         })?;
-        let test = if self.kind() == Token::OpenBrace && self.in_pool() { Some(self.set()?) } else { None };
+        let test = if self.kind() == Token::OpenBrace && self.in_pool() {
+            Some(self.set()?)
+        } else {
+            None
+        };
         Ok(Action::Badge(Badge::Paint(color), test))
     }
 
     fn rule(&mut self) -> Parsed<(Member<'a>, &'a Expr<'a>)> {
         let member = self.member()?;
         if !self.take_if(Token::Equals) {
-            return Err(Error::syntax(self.here(), "expected `=` and a value", "write rules as in `4d6v{1=0, >=5=2}`"));
+            return Err(Error::syntax(
+                self.here(),
+                "expected `=` and a value",
+                "write rules as in `4d6v{1=0, >=5=2}`",
+            ));
         }
         Ok((member, self.test_operand()?))
     }
@@ -240,7 +336,9 @@ impl<'a> Parser<'a, '_> {
     fn amount(&mut self) -> Parsed<Option<&'a Expr<'a>>> {
         match self.kind() {
             _ if !self.in_pool() => Ok(None),
-            Token::Number if !self.touches() && self.at_roll() => Err(self.unexpected("an operator")),
+            Token::Number if !self.touches() && self.at_roll() => {
+                Err(self.unexpected("an operator"))
+            }
             Token::Number => self.whole_number(self.at.token.start, false).map(Some),
             _ if self.at_brackets() => self.brackets().map(Some),
             _ => Ok(None),
@@ -253,13 +351,22 @@ impl<'a> Parser<'a, '_> {
             return self.set().map(Some);
         }
         let before = self.typed_since(pool);
-        let Some(number) = self.amount()? else { return self.compared(pool) };
+        let Some(number) = self.amount()? else {
+            return self.compared(pool);
+        };
         self.check_runs_into_die(before, "=", number, false)?;
-        Ok(Some(self.arena.alloc_slice_copy(&[Member::Is(Compare::Eq, number)])))
+        Ok(Some(
+            self.arena
+                .alloc_slice_copy(&[Member::Is(Compare::Eq, number)]),
+        ))
     }
 
     fn compared(&mut self, pool: u32) -> Parsed<Option<Test<'a>>> {
-        Ok(if self.at_comparison() { Some(self.arena.alloc_slice_copy(&[self.comparison(pool)?])) } else { None })
+        Ok(if self.at_comparison() {
+            Some(self.arena.alloc_slice_copy(&[self.comparison(pool)?]))
+        } else {
+            None
+        })
     }
 
     fn comparison(&mut self, pool: u32) -> Parsed<Member<'a>> {
@@ -271,18 +378,37 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// In `5d6>1d4` the `d4` would be read as a drop.
-    fn check_runs_into_die(&mut self, before: &str, sign: &str, number: &'a Expr<'a>, compared: bool) -> Parsed<()> {
+    fn check_runs_into_die(
+        &mut self,
+        before: &str,
+        sign: &str,
+        number: &'a Expr<'a>,
+        compared: bool,
+    ) -> Parsed<()> {
         if !self.touches() || !self.at_die() || self.next().kind == Token::OpenBrace {
             return Ok(());
         }
-        let (start, sides) = (self.at.token.start, if self.word() == "d" { self.text_of(self.next()) } else { "f" });
-        let sides = if sides.starts_with(['(', '[']) { "6" } else { sides };
+        let (start, sides) = (
+            self.at.token.start,
+            if self.word() == "d" {
+                self.text_of(self.next())
+            } else {
+                "f"
+            },
+        );
+        let sides = if sides.starts_with(['(', '[']) {
+            "6"
+        } else {
+            sides
+        };
         let count = self.source.typed(number.span);
         let other = match sides.parse::<u64>() {
             Ok(_) if !compared => format!("`{before}{count}dl{sides}` to drop dice"),
             _ => format!("`{before} {sign} {count}d{sides}` to compare totals"),
         };
-        let hint = format!("write `{before}{sign}({count}d{sides})` to test each die against a roll, or {other}");
+        let hint = format!(
+            "write `{before}{sign}({count}d{sides})` to test each die against a roll, or {other}"
+        );
         let error = Error::invalid(
             number.span.to(self.source.span(start, self.next().end)),
             "this test's number runs into a die",
@@ -297,12 +423,26 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn warn_of_hash_count(&mut self, pool: u32) {
-        let Some((start, end)) = self.at.comment.filter(|&(start, _)| start == self.at.taken + 1) else { return };
+        let Some((start, end)) = self
+            .at
+            .comment
+            .filter(|&(start, _)| start == self.at.taken + 1)
+        else {
+            return;
+        };
         let comment = &self.source.text[start as usize..end as usize];
-        if comment.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '<' | '>' | '=')) {
+        if comment
+            .starts_with(|first: char| first.is_ascii_digit() || matches!(first, '<' | '>' | '='))
+        {
             let before = self.typed_since(pool);
-            let hint = format!("write `{before}#{{{comment}}}` to count, or `{before} # {comment}` for a comment");
-            self.warn(self.source.span(start - 1, end), "this is a comment, not a count", hint);
+            let hint = format!(
+                "write `{before}#{{{comment}}}` to count, or `{before} # {comment}` for a comment"
+            );
+            self.warn(
+                self.source.span(start - 1, end),
+                "this is a comment, not a count",
+                hint,
+            );
         }
     }
 }

@@ -61,7 +61,13 @@ impl<'a, 'r> Parser<'a, 'r> {
             warnings,
             source,
             tokens,
-            at: Cursor { index: 0, token: tokens[0], taken: u32::MAX, brackets: 0, comment: None },
+            at: Cursor {
+                index: 0,
+                token: tokens[0],
+                taken: u32::MAX,
+                brackets: 0,
+                comment: None,
+            },
             depth: 0,
             statement_start: 0,
             mentions: ArenaVec::new_in(arena),
@@ -91,7 +97,11 @@ impl<'a, 'r> Parser<'a, 'r> {
     /// The letters at the cursor; none if it is not on a word.
     #[inline]
     pub fn word(&self) -> &'a str {
-        if self.kind() == Kind::Word { self.text() } else { "" }
+        if self.kind() == Kind::Word {
+            self.text()
+        } else {
+            ""
+        }
     }
 
     /// Whether no space comes before the current token.
@@ -115,7 +125,9 @@ impl<'a, 'r> Parser<'a, 'r> {
     /// The kind of the next token, if it touches the current one.
     #[inline]
     pub fn next_touching(&self) -> Option<Kind> {
-        Some(self.next()).filter(|next| next.start == self.at.token.end).map(|next| next.kind)
+        Some(self.next())
+            .filter(|next| next.start == self.at.token.end)
+            .map(|next| next.kind)
     }
 
     fn step(&mut self) {
@@ -196,17 +208,29 @@ impl<'a, 'r> Parser<'a, 'r> {
     /// The span from `start` to the end of the last thing taken.
     #[inline]
     pub fn since(&self, start: u32) -> Span {
-        self.source.span(start, if self.at.taken == u32::MAX { start } else { self.at.taken.max(start) })
+        self.source.span(
+            start,
+            if self.at.taken == u32::MAX {
+                start
+            } else {
+                self.at.taken.max(start)
+            },
+        )
     }
 
     /// What was typed since `start`, for a hint to quote. A long stretch would make many hints quadratic.
     pub fn typed_since(&self, start: u32) -> &'a str {
-        Some(self.source.typed(self.since(start))).filter(|typed| typed.len() <= LONGEST_QUOTE).unwrap_or("…")
+        Some(self.source.typed(self.since(start)))
+            .filter(|typed| typed.len() <= LONGEST_QUOTE)
+            .unwrap_or("…")
     }
 
     #[inline]
     pub fn node(&self, start: u32, kind: tree::Kind<'a>) -> &'a Expr<'a> {
-        self.arena.alloc(Expr { span: self.since(start), kind })
+        self.arena.alloc(Expr {
+            span: self.since(start),
+            kind,
+        })
     }
 
     pub fn warn(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
@@ -217,7 +241,9 @@ impl<'a, 'r> Parser<'a, 'r> {
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
         let limits = self.reading.limits;
-        limits.allow(Limit::Depth, self.depth as u64).map_err(|limit| Error::fault(limit, limits, self.here()))?;
+        limits
+            .allow(Limit::Depth, self.depth as u64)
+            .map_err(|limit| Error::fault(limit, limits, self.here()))?;
         let found = descend(self.depth, || read(self));
         self.depth -= 1;
         found
@@ -236,7 +262,11 @@ impl<'a, 'r> Parser<'a, 'r> {
             parser.take();
             let found = read(parser)?;
             if parser.kind() == Kind::End {
-                return Err(Error::syntax(open, "this bracket is never closed", format!("add a `{spelling}`")));
+                return Err(Error::syntax(
+                    open,
+                    "this bracket is never closed",
+                    format!("add a `{spelling}`"),
+                ));
             }
             if parser.kind() != close {
                 return Err(parser.unexpected(&format!("an operator or `{spelling}`")));
@@ -262,7 +292,8 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     #[inline]
     pub fn at_brackets(&self) -> bool {
-        self.kind() == Kind::Open || self.kind() == Kind::OpenInline && self.dialect == Dialect::Roll20
+        self.kind() == Kind::Open
+            || self.kind() == Kind::OpenInline && self.dialect == Dialect::Roll20
     }
 
     /// Whether the cursor is on `keyword`, and not on a name that starts with it.
@@ -280,7 +311,9 @@ impl<'a, 'r> Parser<'a, 'r> {
     pub fn at_name(&self) -> bool {
         match self.kind() {
             Kind::Word => self.text().starts_with(char::is_alphabetic),
-            Kind::Dollar => self.dialect == Dialect::Sidekick && self.next_touching() == Some(Kind::Word),
+            Kind::Dollar => {
+                self.dialect == Dialect::Sidekick && self.next_touching() == Some(Kind::Word)
+            }
             _ => false,
         }
     }
@@ -293,7 +326,10 @@ impl<'a, 'r> Parser<'a, 'r> {
         while self.touches() && (self.kind() == Kind::Word || self.at_digits()) {
             self.take();
         }
-        Name { key: &self.source.text[start as usize..self.at.taken as usize], span: self.since(start) }
+        Name {
+            key: &self.source.text[start as usize..self.at.taken as usize],
+            span: self.since(start),
+        }
     }
 
     pub fn at_digits(&self) -> bool {
@@ -325,7 +361,8 @@ impl<'a, 'r> Parser<'a, 'r> {
             Ok(whole) => Ok(Scalar::int(if negative { -whole } else { whole })),
             Err(_) => decimal(text, negative),
         };
-        let number = number.map_err(|fault| Error::fault(fault, self.reading.limits, self.since(start)))?;
+        let number =
+            number.map_err(|fault| Error::fault(fault, self.reading.limits, self.since(start)))?;
         Ok(self.node(start, tree::Kind::Number(number)))
     }
 
@@ -353,7 +390,11 @@ impl<'a, 'r> Parser<'a, 'r> {
                 _ => text.push(character),
             }
         }
-        Err(Error::syntax(span, "this text is never closed", "end it with a \" on the same line"))
+        Err(Error::syntax(
+            span,
+            "this text is never closed",
+            "end it with a \" on the same line",
+        ))
     }
 
     #[cold]
@@ -362,7 +403,9 @@ impl<'a, 'r> Parser<'a, 'r> {
         let found = match (self.kind(), typed.chars().next()) {
             (Kind::End, _) => "the end".to_owned(),
             (Kind::LineEnd, _) => "the end of the line".to_owned(),
-            (Kind::Stray, Some(stray)) if !stray.is_ascii_graphic() => format!("U+{:04X}", stray as u32),
+            (Kind::Stray, Some(stray)) if !stray.is_ascii_graphic() => {
+                format!("U+{:04X}", stray as u32)
+            }
             _ => format!("`{typed}`"),
         };
         let hint = match (self.kind(), self.text()) {
@@ -373,12 +416,16 @@ impl<'a, 'r> Parser<'a, 'r> {
             (Kind::Close | Kind::CloseBrace | Kind::CloseInline, _) => {
                 "check that the brackets match and are not empty"
             }
-            (Kind::Word, "if" | "not") => "`if` and `not` need brackets here, as in `2 * (if 1d2 == 1 then 3 else 4)`",
+            (Kind::Word, "if" | "not") => {
+                "`if` and `not` need brackets here, as in `2 * (if 1d2 == 1 then 3 else 4)`"
+            }
             (Kind::Number | Kind::Open | Kind::OpenBrace, _) => {
                 "join two terms with an operator, or part them with `;`"
             }
             (Kind::Stray, "²" | "³") => "write a power as in `2d6^2`",
-            (Kind::Stray, "'" | "‘" | "’") => "a text stands in double quotes, as in `\"miss\"`",
+            (Kind::Stray, "'" | "‘" | "’") => {
+                "a text stands in double quotes, as in `\"miss\"`"
+            }
             (Kind::Stray, "&" | "|") => "write `and` and `or` as words",
             (Kind::Stray, _) => "remove it, or put it in a [label] or a # comment",
             (Kind::Relation(_) | Kind::Equals, _) => "the comparisons are < <= > >= == and !=",
@@ -392,8 +439,15 @@ impl<'a, 'r> Parser<'a, 'r> {
 fn decimal(text: &str, negative: bool) -> Result<Scalar, Fault> {
     let (whole, places) = text.split_once('.').unwrap_or((text, ""));
     let places = places.trim_end_matches('0');
-    let mut digits = whole.bytes().chain(places.bytes()).map(|digit| i128::from(digit - b'0'));
-    let num = digits.try_fold(0_i128, |num, digit| num.checked_mul(10)?.checked_add(digit)).ok_or(Fault::Overflow)?;
-    let den = 10_i128.checked_pow(places.len() as u32).ok_or(Fault::Overflow)?;
+    let mut digits = whole
+        .bytes()
+        .chain(places.bytes())
+        .map(|digit| i128::from(digit - b'0'));
+    let num = digits
+        .try_fold(0_i128, |num, digit| num.checked_mul(10)?.checked_add(digit))
+        .ok_or(Fault::Overflow)?;
+    let den = 10_i128
+        .checked_pow(places.len() as u32)
+        .ok_or(Fault::Overflow)?;
     Scalar::ratio(if negative { -num } else { num }, den)
 }

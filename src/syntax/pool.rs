@@ -21,7 +21,9 @@ impl<'a> Parser<'a, '_> {
 
     /// Whether a die starts at the cursor, with or without a count.
     pub fn at_roll(&mut self) -> bool {
-        self.ahead(|parser| parser.take_if(Token::Number) && parser.at_german_die() || parser.at_die())
+        self.ahead(|parser| {
+            parser.take_if(Token::Number) && parser.at_german_die() || parser.at_die()
+        })
     }
 
     /// `w`, for Würfel, between digits.
@@ -35,7 +37,10 @@ impl<'a> Parser<'a, '_> {
             return Ok(count);
         }
         let word = self.word();
-        if self.at_die() || word == "d" && self.touches() || count.written().is_some() && self.at_german_die() {
+        if self.at_die()
+            || word == "d" && self.touches()
+            || count.written().is_some() && self.at_german_die()
+        {
             return self.dice(start, Some(count));
         }
         if word == "d" && self.text_of(self.next()) == "f" {
@@ -48,7 +53,11 @@ impl<'a> Parser<'a, '_> {
         let defined = self.definitions.contains(key) || (self.reading.is_definition)(key);
         // After a space, a word that may be a comment never changes the roll.
         let may_be_comment = self.reading.trailing_words || self.dialect == Dialect::Roll20;
-        let is_die = if self.touches() { defined || !self.at_spaced_modifier() } else { defined && !may_be_comment };
+        let is_die = if self.touches() {
+            defined || !self.at_spaced_modifier()
+        } else {
+            defined && !may_be_comment
+        };
         if !is_die || words::is_reserved(key) {
             return Ok(count);
         }
@@ -77,14 +86,21 @@ impl<'a> Parser<'a, '_> {
         };
         let Some(sides) = sides else {
             let hint = "write them as in `2d6`, `d%`, `4dF`, `2d(1d4)` or `d{1,1,2}`";
-            return Err(Error::syntax(self.since(start), "expected the sides of this die", hint));
+            return Err(Error::syntax(
+                self.since(start),
+                "expected the sides of this die",
+                hint,
+            ));
         };
         self.pool(start, Source::Dice { count, sides })
     }
 
     pub fn pool(&mut self, start: u32, source: Source<'a>) -> Parsed<&'a Expr<'a>> {
         let modifiers = self.modifiers(start)?;
-        Ok(self.node(start, Kind::Pool(self.arena.alloc(Pool { source, modifiers }))))
+        Ok(self.node(
+            start,
+            Kind::Pool(self.arena.alloc(Pool { source, modifiers })),
+        ))
     }
 
     /// Reads the members between the braces at the cursor.
@@ -118,7 +134,11 @@ impl<'a> Parser<'a, '_> {
             _ if self.at_name() && !self.at_die() => self.named(),
             _ => {
                 let hint = "put a formula in brackets, as in `5d6>(1d4)`; to compare totals, add spaces: `5d6 > 1d4`";
-                Err(Error::syntax(self.here(), "expected a whole number, a name or a bracketed formula", hint))
+                Err(Error::syntax(
+                    self.here(),
+                    "expected a whole number, a name or a bracketed formula",
+                    hint,
+                ))
             }
         }
     }

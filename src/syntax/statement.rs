@@ -43,15 +43,30 @@ impl<'a> Parser<'a, '_> {
         }
         let mut mentions = std::mem::replace(&mut self.mentions, ArenaVec::new_in(self.arena));
         if let (Some(name), Some(arguments)) = (name, arguments) {
-            let own: rustc_hash::FxHashSet<&str> = arguments.iter().map(|argument| argument.key).collect();
+            let own: rustc_hash::FxHashSet<&str> =
+                arguments.iter().map(|argument| argument.key).collect();
             if own.len() < arguments.len() {
-                return Err(Error::invalid(name.span, "two arguments have the same name", "give each its own name"));
+                return Err(Error::invalid(
+                    name.span,
+                    "two arguments have the same name",
+                    "give each its own name",
+                ));
             }
             mentions.retain(|mention| !own.contains(mention));
             self.definitions.insert(name.key);
         }
-        let comment = self.at.comment.map(|(start, end)| self.source.span(start, end));
-        Ok(Statement { span, name, arguments, body, mentions: mentions.into_bump_slice(), comment })
+        let comment = self
+            .at
+            .comment
+            .map(|(start, end)| self.source.span(start, end));
+        Ok(Statement {
+            span,
+            name,
+            arguments,
+            body,
+            mentions: mentions.into_bump_slice(),
+            comment,
+        })
     }
 
     /// Reads `name =`, `name :=` or `name(arguments) :=`, if the statement starts with one.
@@ -62,10 +77,14 @@ impl<'a> Parser<'a, '_> {
         let (start, is_macro) = (self.at, self.kind() == Kind::Dollar);
         let name = self.name();
         let called = self.kind() == Kind::Open;
-        let binds = self.kind() == Kind::Equals && !(words::starts_like_a_die(name.key) && name.key != "d");
+        let binds =
+            self.kind() == Kind::Equals && !(words::starts_like_a_die(name.key) && name.key != "d");
         let defines = self.ahead(|parser| {
             if parser.take_if(Kind::Open) {
-                while matches!(parser.kind(), Kind::Word | Kind::Number | Kind::Comma | Kind::LineEnd) {
+                while matches!(
+                    parser.kind(),
+                    Kind::Word | Kind::Number | Kind::Comma | Kind::LineEnd
+                ) {
                     parser.take();
                 }
                 parser.take_if(Kind::Close);
@@ -77,7 +96,11 @@ impl<'a> Parser<'a, '_> {
             return Ok((None, None));
         }
         self.check_new_name(name)?;
-        let arguments = if called { self.arguments(Self::new_name)? } else { &[] };
+        let arguments = if called {
+            self.arguments(Self::new_name)?
+        } else {
+            &[]
+        };
         self.take();
         Ok((Some(name), (defines || is_macro).then_some(arguments)))
     }
@@ -95,7 +118,11 @@ impl<'a> Parser<'a, '_> {
             return Ok(());
         }
         let typed = self.source.typed(name.span);
-        let why = if words::starts_like_a_die(name.key) { "it starts like a die" } else { "the language uses it" };
+        let why = if words::starts_like_a_die(name.key) {
+            "it starts like a die"
+        } else {
+            "the language uses it"
+        };
         Err(Error::syntax(
             name.span,
             format!("`{typed}` cannot be a name: {why}"),
@@ -104,7 +131,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn refuse_chat_command(&mut self) -> Parsed<()> {
-        if !matches!(self.kind(), Kind::Slash | Kind::Bang) || self.next_touching() != Some(Kind::Word) {
+        if !matches!(self.kind(), Kind::Slash | Kind::Bang)
+            || self.next_touching() != Some(Kind::Word)
+        {
             return Ok(());
         }
         let start = self.at.token.start;
@@ -113,8 +142,15 @@ impl<'a> Parser<'a, '_> {
         let span = self.since(start);
         let formula = self.take_rest_of_statement();
         let formula = if formula.is_empty() { "1d20" } else { formula };
-        let message = format!("`{}` is a chat command, not part of a formula", self.source.typed(span));
-        Err(Error::syntax(span, message, format!("write the formula alone: `{formula}`")))
+        let message = format!(
+            "`{}` is a chat command, not part of a formula",
+            self.source.typed(span)
+        );
+        Err(Error::syntax(
+            span,
+            message,
+            format!("write the formula alone: `{formula}`"),
+        ))
     }
 
     fn take_rest_of_statement(&mut self) -> &'a str {
@@ -127,18 +163,28 @@ impl<'a> Parser<'a, '_> {
 
     fn warn_of_decimal_comma(&mut self) {
         let comma = self.at.token;
-        if self.kind() != Kind::Comma || !self.touches() || self.next_touching() != Some(Kind::Number) {
+        if self.kind() != Kind::Comma
+            || !self.touches()
+            || self.next_touching() != Some(Kind::Number)
+        {
             return;
         }
-        let after_digit = self.source.text[..comma.start as usize].ends_with(|last: char| last.is_ascii_digit());
+        let after_digit =
+            self.source.text[..comma.start as usize].ends_with(|last: char| last.is_ascii_digit());
         let (starts_a_pool, places) = self.ahead(|parser| {
             parser.take();
             (parser.at_roll(), parser.text())
         });
         if after_digit && !starts_a_pool {
             let before = self.typed_since(self.statement_start);
-            let hint = format!("for a decimal write `{before}.{places}`; for two results, `{before}; {places}`");
-            self.warn(self.here(), "this comma parts two statements: it is not a decimal comma", hint);
+            let hint = format!(
+                "for a decimal write `{before}.{places}`; for two results, `{before}; {places}`"
+            );
+            self.warn(
+                self.here(),
+                "this comma parts two statements: it is not a decimal comma",
+                hint,
+            );
         }
     }
 
@@ -162,9 +208,12 @@ impl<'a> Parser<'a, '_> {
                 parser.take();
                 parser.at_roll()
             };
-            parser.at_line_end() && !parser.reading.trailing_words || parser.at_separator() && parser.ahead(before_roll)
+            parser.at_line_end() && !parser.reading.trailing_words
+                || parser.at_separator() && parser.ahead(before_roll)
         });
-        let span = self.source.span(start, self.at.comment.map_or(start, |(_, end)| end));
+        let span = self
+            .source
+            .span(start, self.at.comment.map_or(start, |(_, end)| end));
         if holds_dice.get() {
             self.warn(
                 span,
@@ -187,7 +236,8 @@ impl<'a> Parser<'a, '_> {
             return self.unexpected("an operator");
         }
         if self.at_die() {
-            let hint = "join two terms with an operator; a computed count needs brackets, as in `(1d4)d6`";
+            let hint =
+                "join two terms with an operator; a computed count needs brackets, as in `(1d4)d6`";
             return Error::syntax(self.here(), "expected an operator before this die", hint);
         }
         if self.at_spaced_modifier() {
@@ -198,17 +248,29 @@ impl<'a> Parser<'a, '_> {
                     "it follows the dice directly, as in `4d6dl1+2`; a name takes modifiers in braces: `p = 4d6; {p}kh3`"
                 }
             };
-            return Error::syntax(self.here(), format!("the modifier `{word}` does not follow a pool"), hint);
+            return Error::syntax(
+                self.here(),
+                format!("the modifier `{word}` does not follow a pool"),
+                hint,
+            );
         }
         while self.kind() == Kind::Word {
             self.take();
         }
         let (span, words) = (self.since(start), self.typed_since(start));
         let hint = match word {
-            "x" | "e" if touches => format!("to explode, write `{before}!`; to multiply, `{before}*2`"),
-            _ => format!("to label the roll write `{before} [{words}]`, or as a comment `{before} # {words}`"),
+            "x" | "e" if touches => {
+                format!("to explode, write `{before}!`; to multiply, `{before}*2`")
+            }
+            _ => format!(
+                "to label the roll write `{before} [{words}]`, or as a comment `{before} # {words}`"
+            ),
         };
-        Error::syntax(span, format!("`{words}` is neither a modifier nor an operator"), hint)
+        Error::syntax(
+            span,
+            format!("`{words}` is neither a modifier nor an operator"),
+            hint,
+        )
     }
 
     /// Whether the word at the cursor is exactly one modifier.

@@ -62,14 +62,22 @@ pub(super) fn tokenize<'a>(arena: &'a Bump, text: &str) -> &'a [Token] {
         stacker::maybe_grow(128 << 10, 1 << 20, || by_grammar(text, &mut tokens));
     }
     let end = tokens.last().map_or(0, |last| last.end);
-    tokens.push(Token { kind: Kind::End, start: end, end });
+    tokens.push(Token {
+        kind: Kind::End,
+        start: end,
+        end,
+    });
     tokens.into_bump_slice()
 }
 
 fn by_grammar(text: &str, tokens: &mut ArenaVec<'_, Token>) {
     // The grammar matches every text. It fails only if the host has set pest's process-wide call limit.
     let Ok(pairs) = Grammar::parse(Rule::tokens, text) else {
-        return tokens.push(Token { kind: Kind::Stray, start: 0, end: text.len() as u32 });
+        return tokens.push(Token {
+            kind: Kind::Stray,
+            start: 0,
+            end: text.len() as u32,
+        });
     };
     let token = |pair: pest::iterators::Pair<'_, Rule>| Token {
         kind: kind(pair.as_rule(), pair.as_str().as_bytes()),
@@ -97,7 +105,11 @@ fn simple(text: &[u8], tokens: &mut ArenaVec<'_, Token>) -> Option<()> {
                 None => (symbol(&rest[..1])?, 1),
             },
         };
-        tokens.push(Token { kind, start: start as u32, end: (start + len) as u32 });
+        tokens.push(Token {
+            kind,
+            start: start as u32,
+            end: (start + len) as u32,
+        });
         start += len;
     }
     Some(())
@@ -158,8 +170,9 @@ mod tests {
         let alphabet: Vec<char> = "1d_é +-*/%^!=<>:(){}[]#,;.$\"\n".chars().collect();
         let (mut arena, mut taken) = (Bump::new(), 0);
         for number in 0..alphabet.len().pow(4) {
-            let text: String =
-                (0..4).map(|place| alphabet[number / alphabet.len().pow(place) % alphabet.len()]).collect();
+            let text: String = (0..4)
+                .map(|place| alphabet[number / alphabet.len().pow(place) % alphabet.len()])
+                .collect();
             arena.reset();
             let (mut quick, mut defined) = (ArenaVec::new_in(&arena), ArenaVec::new_in(&arena));
             if simple(text.as_bytes(), &mut quick).is_some() {

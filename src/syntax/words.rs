@@ -74,12 +74,18 @@ pub(super) fn is_joiner(word: &str) -> bool {
 }
 
 pub(super) fn starts_like_a_die(name: &str) -> bool {
-    name.strip_prefix('d')
-        .is_some_and(|rest| rest.bytes().next().is_none_or(|next| next == b'f' || next.is_ascii_digit()))
+    name.strip_prefix('d').is_some_and(|rest| {
+        rest.bytes()
+            .next()
+            .is_none_or(|next| next == b'f' || next.is_ascii_digit())
+    })
 }
 
 pub(super) fn is_reserved(name: &str) -> bool {
-    is_joiner(name) || matches!(name, "if" | "not") || builtin(name).is_some() || starts_like_a_die(name)
+    is_joiner(name)
+        || matches!(name, "if" | "not")
+        || builtin(name).is_some()
+        || starts_like_a_die(name)
 }
 
 /// Whether a folded spelling may be given to a parameter.
@@ -87,9 +93,15 @@ pub(crate) fn is_usable_name(key: &str) -> bool {
     let arena = bumpalo::Bump::new();
     let tokens = super::token::tokenize(&arena, key);
     let is_part = |token: &super::token::Token| {
-        matches!(token.kind, super::token::Kind::Word | super::token::Kind::Number | super::token::Kind::End)
+        matches!(
+            token.kind,
+            super::token::Kind::Word | super::token::Kind::Number | super::token::Kind::End
+        )
     };
-    key.starts_with(char::is_alphabetic) && !key.contains([' ', '.']) && tokens.iter().all(is_part) && !is_reserved(key)
+    key.starts_with(char::is_alphabetic)
+        && !key.contains([' ', '.'])
+        && tokens.iter().all(is_part)
+        && !is_reserved(key)
 }
 
 /// The longest modifier at the start of `letters`.
@@ -111,5 +123,8 @@ pub(super) fn modifier_prefix(letters: &str) -> Option<&'static str> {
         b'v' => &["v"],
         _ => &[],
     };
-    candidates.iter().copied().find(|modifier| letters.starts_with(modifier))
+    candidates
+        .iter()
+        .copied()
+        .find(|modifier| letters.starts_with(modifier))
 }

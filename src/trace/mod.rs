@@ -63,8 +63,18 @@ impl Program {
         let (source, scratch) = vm.parts();
         let supplied = matches!(source, Source::Faces(_));
         let mut record = Reused::new();
-        Machine::new(&self.code, source, scratch, Recorder::new(&self.code, &mut record)).run(params)?;
-        Ok(Roll { code: Arc::clone(&self.code), record, supplied })
+        Machine::new(
+            &self.code,
+            source,
+            scratch,
+            Recorder::new(&self.code, &mut record),
+        )
+        .run(params)?;
+        Ok(Roll {
+            code: Arc::clone(&self.code),
+            record,
+            supplied,
+        })
     }
 }
 
@@ -80,7 +90,8 @@ impl Program {
 pub fn roll(formula: &str) -> Result<Roll, Error> {
     thread_local!(static VM: RefCell<Vm> = RefCell::default());
     let program = Program::compile(formula)?;
-    VM.try_with(|vm| program.roll(&mut vm.borrow_mut())).unwrap_or_else(|_| program.roll(&mut Vm::new()))
+    VM.try_with(|vm| program.roll(&mut vm.borrow_mut()))
+        .unwrap_or_else(|_| program.roll(&mut Vm::new()))
 }
 
 impl Roll {
@@ -91,22 +102,35 @@ impl Roll {
 
     /// The last result.
     pub fn last(&self) -> Outcome<'_> {
-        Outcome { roll: self, statement: self.code.statements.len() - 1 }
+        Outcome {
+            roll: self,
+            statement: self.code.statements.len() - 1,
+        }
     }
 
     /// Every result, in the order of the program.
     pub fn results(&self) -> impl DoubleEndedIterator<Item = Outcome<'_>> + ExactSizeIterator {
-        (self.code.from_bags..self.code.statements.len()).map(|statement| Outcome { roll: self, statement })
+        (self.code.from_bags..self.code.statements.len()).map(|statement| Outcome {
+            roll: self,
+            statement,
+        })
     }
 
     /// The `=` entries of bags that were rolled before the program's first statement.
     pub fn bag_values(&self) -> impl DoubleEndedIterator<Item = Outcome<'_>> + ExactSizeIterator {
-        (0..self.code.from_bags).map(|statement| Outcome { roll: self, statement })
+        (0..self.code.from_bags).map(|statement| Outcome {
+            roll: self,
+            statement,
+        })
     }
 
     /// Every face, in the order drawn. A [`Script`](crate::Script) of them repeats the roll.
     pub fn faces(&self) -> impl Iterator<Item = Face<'_>> {
-        self.record.dice.iter().filter(|die| die.was_drawn()).map(|die| Face::of(self.value_of(die.face)))
+        self.record
+            .dice
+            .iter()
+            .filter(|die| die.was_drawn())
+            .map(|die| Face::of(self.value_of(die.face)))
     }
 
     /// Whether the faces came from a [`FaceSource`](crate::FaceSource) and not from a generator.
@@ -121,9 +145,10 @@ impl Roll {
 
     fn value_of(&self, scalar: Scalar) -> Value<'_> {
         match scalar.form() {
-            Form::Text(index) if index >= self.code.texts.len() => {
-                Value::new(Scalar::text(index - self.code.texts.len()), &self.record.texts)
-            }
+            Form::Text(index) if index >= self.code.texts.len() => Value::new(
+                Scalar::text(index - self.code.texts.len()),
+                &self.record.texts,
+            ),
             _ => Value::new(scalar, &self.code.texts),
         }
     }

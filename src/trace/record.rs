@@ -72,7 +72,14 @@ pub(super) mod flag {
 impl DieRecord {
     #[inline]
     fn new(face: Scalar, flags: u16) -> Self {
-        Self { face, value: face, next: NONE, parent: NONE, flags, paint: None }
+        Self {
+            face,
+            value: face,
+            next: NONE,
+            parent: NONE,
+            flags,
+            paint: None,
+        }
     }
 
     pub fn was_drawn(&self) -> bool {
@@ -87,7 +94,10 @@ struct List {
     tail: u32,
 }
 
-const EMPTY: List = List { head: NONE, tail: NONE };
+const EMPTY: List = List {
+    head: NONE,
+    tail: NONE,
+};
 
 pub(super) struct Recorder<'a> {
     code: &'a Code,
@@ -130,7 +140,9 @@ impl<'a> Recorder<'a> {
     fn append(dice: &mut Vec<DieRecord>, list: &mut List, face: Scalar) -> u32 {
         let id = dice.len() as u32;
         dice.push(DieRecord::new(face, 0));
-        *dice.get_mut(list.tail as usize).map_or(&mut list.head, |last| &mut last.next) = id;
+        *dice
+            .get_mut(list.tail as usize)
+            .map_or(&mut list.head, |last| &mut last.next) = id;
         list.tail = id;
         id
     }
@@ -139,13 +151,20 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     fn follow(&mut self, parent: u32, why: u16, face: Scalar) -> u32 {
         let (dice, mut before) = (&mut self.record.dice, parent);
-        while dice.get(dice[before as usize].next as usize).is_some_and(|next| next.flags & flag::COMPOUNDED != 0) {
+        while dice
+            .get(dice[before as usize].next as usize)
+            .is_some_and(|next| next.flags & flag::COMPOUNDED != 0)
+        {
             (before, self.cost) = (dice[before as usize].next, self.cost + 1);
         }
         let id = dice.len() as u32;
         let next = std::mem::replace(&mut dice[before as usize].next, id);
         dice[parent as usize].flags |= why;
-        dice.push(DieRecord { next, parent, ..DieRecord::new(face, flag::DRAWN) });
+        dice.push(DieRecord {
+            next,
+            parent,
+            ..DieRecord::new(face, flag::DRAWN)
+        });
         id
     }
 
@@ -157,9 +176,13 @@ impl<'a> Recorder<'a> {
     #[cold]
     fn text_cost(&self, value: Scalar) -> u64 {
         let index = value.words().0 as usize;
-        let text =
-            self.code.texts.get(index).or_else(|| self.record.texts.get(index.wrapping_sub(self.code.texts.len())));
-        text.filter(|_| value.is_text()).map_or(0, |text| text.len() as u64)
+        let text = self.code.texts.get(index).or_else(|| {
+            self.record
+                .texts
+                .get(index.wrapping_sub(self.code.texts.len()))
+        });
+        text.filter(|_| value.is_text())
+            .map_or(0, |text| text.len() as u64)
     }
 
     /// The value of a term whose dice were left for a pool function or a group to reduce.
@@ -170,7 +193,12 @@ impl<'a> Recorder<'a> {
             [only] if only.value.is_text() => only.value,
             [first, ..] if first.value.is_text() => self.joined(Scalar::ZERO, dice),
             _ => {
-                let rough = || Scalar::float(dice.iter().fold(top.value.to_f64(), |sum, die| sum + die.value.to_f64()));
+                let rough = || {
+                    Scalar::float(
+                        dice.iter()
+                            .fold(top.value.to_f64(), |sum, die| sum + die.value.to_f64()),
+                    )
+                };
                 dice::sum(dice)
                     .and_then(|sum| Binary::Add.apply(top.value, sum))
                     .or_else(|_| rough())
@@ -181,27 +209,44 @@ impl<'a> Recorder<'a> {
 
     #[inline]
     fn term(&mut self, note: &Note, index: u32, top: &Cell, dice: &[Rolled]) {
-        let value = if top.open { self.total_of(top, &dice[dice.len() - top.dice as usize..]) } else { top.value };
+        let value = if top.open {
+            self.total_of(top, &dice[dice.len() - top.dice as usize..])
+        } else {
+            top.value
+        };
         let (mut dice, mut name) = (NONE, 0);
         match note.shape {
             Shape::Pool(_) => dice = self.pool,
             Shape::Group(_) => dice = self.groups.pop().unwrap_or(EMPTY).head,
             Shape::Name => {
-                (dice, name) = (std::mem::replace(&mut self.copies, EMPTY).head, note.span.end - note.span.start)
+                (dice, name) = (
+                    std::mem::replace(&mut self.copies, EMPTY).head,
+                    note.span.end - note.span.start,
+                )
             }
             Shape::Definition => name = note.span.end - note.span.start,
             _ => {}
         }
         let terms = &self.record.terms;
         let mut first = terms.len();
-        while let Some(child) = terms.get(first.wrapping_sub(1)).filter(|child| child.ended >= note.first) {
+        while let Some(child) = terms
+            .get(first.wrapping_sub(1))
+            .filter(|child| child.ended >= note.first)
+        {
             first = child.first as usize;
         }
         self.cost += TERM_COST + u64::from(note.label.end - note.label.start + name);
         if value.is_text() {
             self.cost += self.text_cost(value);
         }
-        let term = TermRecord { value, note: index, first: first as u32, dice, ended: note.last, verdict: top.verdict };
+        let term = TermRecord {
+            value,
+            note: index,
+            first: first as u32,
+            dice,
+            ended: note.last,
+            verdict: top.verdict,
+        };
         self.record.terms.push(term);
     }
 }
@@ -219,12 +264,16 @@ impl Observer for Recorder<'_> {
     #[inline]
     fn drew(&mut self, dice: &[Rolled], are_texts: bool) {
         if are_texts {
-            self.cost += dice.iter().map(|die| self.text_cost(die.value)).sum::<u64>();
+            self.cost += dice
+                .iter()
+                .map(|die| self.text_cost(die.value))
+                .sum::<u64>();
         }
         self.pool = dice.first().map_or(NONE, |first| first.id);
-        self.record
-            .dice
-            .extend(dice.iter().map(|die| DieRecord { next: die.id + 1, ..DieRecord::new(die.value, flag::DRAWN) }));
+        self.record.dice.extend(dice.iter().map(|die| DieRecord {
+            next: die.id + 1,
+            ..DieRecord::new(die.value, flag::DRAWN)
+        }));
         if let Some(last) = dice.last() {
             self.die(last.id).next = NONE;
         }
@@ -296,16 +345,21 @@ impl Observer for Recorder<'_> {
 
     #[inline]
     fn scored(&mut self, id: u32, success: bool, double: bool, failure: bool) {
-        self.die(id).flags |=
-            u16::from(success) * flag::SUCCESS + u16::from(double) * flag::DOUBLE + u16::from(failure) * flag::FAILURE;
+        self.die(id).flags |= u16::from(success) * flag::SUCCESS
+            + u16::from(double) * flag::DOUBLE
+            + u16::from(failure) * flag::FAILURE;
     }
 
     fn counting(&mut self, pc: usize, slots: &impl Slots) {
-        self.code.warn_of_misleading_counts(pc, slots, &mut self.record.warnings);
+        self.code
+            .warn_of_misleading_counts(pc, slots, &mut self.record.warnings);
     }
 
     fn joined(&mut self, _: Scalar, dice: &[Rolled]) -> Scalar {
-        let faces: Vec<&str> = dice.iter().map(|die| &*self.code.texts[die.value.words().0 as usize]).collect();
+        let faces: Vec<&str> = dice
+            .iter()
+            .map(|die| &*self.code.texts[die.value.words().0 as usize])
+            .collect();
         self.record.texts.push(faces.join(", ").into());
         Scalar::text(self.code.texts.len() + self.record.texts.len() - 1)
     }
@@ -318,7 +372,10 @@ impl Observer for Recorder<'_> {
     /// The turn's terms move to the loop's start, so that the next turn's do not enclose them.
     fn turned(&mut self, start: usize) {
         let (start, mut end) = (start as u32, self.record.terms.len());
-        while let Some(term) = self.record.terms[..end].last_mut().filter(|term| term.ended > start) {
+        while let Some(term) = self.record.terms[..end]
+            .last_mut()
+            .filter(|term| term.ended > start)
+        {
             (term.ended, end) = (start, term.first as usize);
         }
         (self.note, self.due) = (self.notes.partition_point(|note| note.last < start), start);
@@ -335,7 +392,9 @@ impl Observer for Recorder<'_> {
         let top = stack.last();
         let mut next = self.note;
         self.due = loop {
-            let Some(note) = notes.get(next) else { break NONE };
+            let Some(note) = notes.get(next) else {
+                break NONE;
+            };
             if note.last > here {
                 break note.last;
             }
@@ -347,7 +406,8 @@ impl Observer for Recorder<'_> {
             }
         };
         self.note = next;
-        let dice = self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
+        let dice =
+            self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
         std::mem::take(&mut self.cost) + DIE_COST * dice as u64
     }
 }

@@ -71,7 +71,10 @@ impl Format {
     /// Whether a roll whose faces were supplied says so.
     #[must_use]
     pub const fn mark_supplied(self, mark_supplied: bool) -> Self {
-        Self { mark_supplied, ..self }
+        Self {
+            mark_supplied,
+            ..self
+        }
     }
 
     /// How many dice of a pool, items of a group or tries of an `until` to show before the rest are only counted.
@@ -86,8 +89,12 @@ impl Format {
     }
 
     pub(crate) fn lines(&self, roll: &Roll) -> impl Iterator<Item = String> {
-        let rolled = roll.bag_values().filter(|value| self.breakdown && value.term().has_dice());
-        rolled.chain(roll.results()).map(|outcome| self.outcome(outcome))
+        let rolled = roll
+            .bag_values()
+            .filter(|value| self.breakdown && value.term().has_dice());
+        rolled
+            .chain(roll.results())
+            .map(|outcome| self.outcome(outcome))
     }
 
     pub(crate) const fn most_typed(self, most_typed: usize) -> Self {
@@ -148,7 +155,9 @@ impl<'f> Line<'f> {
         if look == Look::Normal || !self.format.color {
             return escaped(self.format.style, text, &mut self.out);
         }
-        self.format.style.paint(look, &self.format.style.escape(text), &mut self.out);
+        self.format
+            .style
+            .paint(look, &self.format.style.escape(text), &mut self.out);
     }
 
     fn plain(&mut self, text: &str) {
@@ -168,23 +177,35 @@ impl<'f> Line<'f> {
         let term = outcome.term();
         let is_bare = term.note().shape == Shape::Literal && self.dialect != Dialect::Adr;
         if self.format.breakdown && !is_bare {
-            let left = term
-                .children()
-                .next()
-                .filter(|_| self.dialect == Dialect::Gurgle && term.note().shape == Shape::Comparison);
+            let left = term.children().next().filter(|_| {
+                self.dialect == Dialect::Gurgle && term.note().shape == Shape::Comparison
+            });
             self.term(left.unwrap_or(term));
-            self.plain(if matches!(self.dialect, Dialect::Gurgle | Dialect::Sidekick) { " = " } else { " -> " });
+            self.plain(
+                if matches!(self.dialect, Dialect::Gurgle | Dialect::Sidekick) {
+                    " = "
+                } else {
+                    " -> "
+                },
+            );
         }
         self.value(outcome);
     }
 
     fn value(&mut self, outcome: Outcome<'_>) {
         let value = outcome.value();
-        let verdict = |success: bool| Look::Colored(if success { Color::Green } else { Color::Red });
-        match (value.success(), value.as_i64().filter(|_| outcome.source(true).is_count())) {
+        let verdict =
+            |success: bool| Look::Colored(if success { Color::Green } else { Color::Red });
+        match (
+            value.success(),
+            value.as_i64().filter(|_| outcome.source(true).is_count()),
+        ) {
             (Some(success), _) if self.dialect == Dialect::Gurgle => {
                 self.put(Look::Total, &value.to_string());
-                if let Some(target) = outcome.comparison().and_then(|comparison| comparison.children().next_back()) {
+                if let Some(target) = outcome
+                    .comparison()
+                    .and_then(|comparison| comparison.children().next_back())
+                {
                     let relation = target.operator().unwrap_or("").trim_start_matches("==");
                     self.plain(&format!(", target is {relation}{}", target.value()));
                 }
@@ -192,7 +213,10 @@ impl<'f> Line<'f> {
                 self.put(verdict(success), if success { "success" } else { "failed" });
             }
             (Some(success), _) => {
-                self.put(verdict(success), if success { "success" } else { "failure" });
+                self.put(
+                    verdict(success),
+                    if success { "success" } else { "failure" },
+                );
                 if let Some(total) = outcome.total() {
                     self.plain(" (");
                     self.typed(Look::Total, &total.to_string());
@@ -221,7 +245,9 @@ impl<'f> Line<'f> {
     }
 
     fn term(&mut self, term: Term<'_>) {
-        let Some(left) = self.terms_left.checked_sub(1) else { return self.plain("…") };
+        let Some(left) = self.terms_left.checked_sub(1) else {
+            return self.plain("…");
+        };
         (self.terms_left, self.depth) = (left, self.depth + 1);
         descend(self.depth, || self.unlabelled(term));
         self.depth -= 1;
@@ -232,7 +258,12 @@ impl<'f> Line<'f> {
 
     fn unlabelled(&mut self, term: Term<'_>) {
         // The name of a definition or a function.
-        let head = term.text().split(['(', '（']).next().unwrap_or("").trim_end();
+        let head = term
+            .text()
+            .split(['(', '（'])
+            .next()
+            .unwrap_or("")
+            .trim_end();
         match term.note().shape {
             Shape::Literal => self.shown(term.value()),
             Shape::Name => {
@@ -245,7 +276,9 @@ impl<'f> Line<'f> {
             }
             Shape::Definition => {
                 self.settings(term);
-                let Some(body) = term.children().next_back() else { return };
+                let Some(body) = term.children().next_back() else {
+                    return;
+                };
                 let is_loose = matches!(body.note().shape, Shape::Operators | Shape::Comparison);
                 if is_loose {
                     self.enclosed("(", ")", [body])
@@ -257,7 +290,9 @@ impl<'f> Line<'f> {
             Shape::Brackets => self.enclosed("(", ")", term.children()),
             Shape::Operators | Shape::Comparison => self.operators(term),
             Shape::Condition => self.condition(term),
-            Shape::Call { .. } => self.enclosed(&format!("{}(", head.to_lowercase()), ")", term.children()),
+            Shape::Call { .. } => {
+                self.enclosed(&format!("{}(", head.to_lowercase()), ")", term.children())
+            }
             Shape::Until => self.until(term),
             Shape::Pool(view) => {
                 self.settings(term);
@@ -266,7 +301,11 @@ impl<'f> Line<'f> {
             Shape::Group(view) => self.group(term, view),
             Shape::Inner(view) => {
                 self.settings(term);
-                self.enclosed(&format!("{}{{", prefix(view)), "}", term.children().next_back());
+                self.enclosed(
+                    &format!("{}{{", prefix(view)),
+                    "}",
+                    term.children().next_back(),
+                );
             }
         }
     }
@@ -282,8 +321,10 @@ impl<'f> Line<'f> {
 
     /// The computed counts, tests and arguments of a term, if they drew dice.
     fn settings(&mut self, term: Term<'_>) {
-        let settings: Vec<Term<'_>> =
-            term.children().filter(|child| child.role() == Role::Setting && child.has_dice()).collect();
+        let settings: Vec<Term<'_>> = term
+            .children()
+            .filter(|child| child.role() == Role::Setting && child.has_dice())
+            .collect();
         match settings[..] {
             [] => {}
             [only] if only.note().shape == Shape::Brackets => self.term(only),
@@ -322,8 +363,13 @@ impl<'f> Line<'f> {
     }
 
     fn until(&mut self, term: Term<'_>) {
-        let tries: Vec<Term<'_>> = term.children().filter(|child| child.role() == Role::Value).collect();
-        let Some((&last, rejected)) = tries.split_last() else { return };
+        let tries: Vec<Term<'_>> = term
+            .children()
+            .filter(|child| child.role() == Role::Value)
+            .collect();
+        let Some((&last, rejected)) = tries.split_last() else {
+            return;
+        };
         self.plain("until(");
         for &roll in rejected.iter().take(self.format.most_dice / 4) {
             self.term(roll);
@@ -342,14 +388,20 @@ impl<'f> Line<'f> {
         separator: impl Fn(&T) -> &'static str,
         mut write: impl FnMut(&mut Self, T),
     ) {
-        let shown = items.len().min(self.format.most_dice).min(self.terms_left + 1);
+        let shown = items
+            .len()
+            .min(self.format.most_dice)
+            .min(self.terms_left + 1);
         let more = items.len() - shown;
         for (index, item) in items.into_iter().take(shown).enumerate() {
             self.plain(if index > 0 { separator(&item) } else { "" });
             write(self, item);
         }
         if more > 0 {
-            self.put(Look::Faint, &format!("{}…{more} more", if shown > 0 { " " } else { "" }));
+            self.put(
+                Look::Faint,
+                &format!("{}…{more} more", if shown > 0 { " " } else { "" }),
+            );
         }
     }
 
@@ -363,18 +415,34 @@ impl<'f> Line<'f> {
             }
         }
         sort(&mut dice, view, |entry| entry.0);
-        let is_sum = view.value == PoolValue::Sum && !dice.iter().any(|(die, _)| die.record().value.is_text());
+        let is_sum = view.value == PoolValue::Sum
+            && !dice.iter().any(|(die, _)| die.record().value.is_text());
         let (open, close) = match (self.dialect, view.value) {
             (Dialect::Gurgle, PoolValue::Max | PoolValue::Min | PoolValue::Avg) => {
                 let name = prefix(view);
-                (format!("({}{}[", name[..1].to_uppercase(), &name[1..]), format!("]={})", term.value()))
+                (
+                    format!("({}{}[", name[..1].to_uppercase(), &name[1..]),
+                    format!("]={})", term.value()),
+                )
             }
-            (Dialect::Gurgle | Dialect::Sidekick, _) => (format!("{}(", prefix(view)), ")".to_owned()),
+            (Dialect::Gurgle | Dialect::Sidekick, _) => {
+                (format!("{}(", prefix(view)), ")".to_owned())
+            }
             _ => (format!("{}[", prefix(view)), "]".to_owned()),
         };
-        let between = if self.dialect == Dialect::Gurgle { "," } else { ", " };
+        let between = if self.dialect == Dialect::Gurgle {
+            ","
+        } else {
+            ", "
+        };
         let separator = |(die, parts): &(Die<'_>, Vec<_>)| match is_sum {
-            true if die.is_kept() && !die.is_changed() && parts.is_empty() && die.value().as_f64() < Some(0.0) => "",
+            true if die.is_kept()
+                && !die.is_changed()
+                && parts.is_empty()
+                && die.value().as_f64() < Some(0.0) =>
+            {
+                ""
+            }
             true => "+",
             false => between,
         };
@@ -385,15 +453,27 @@ impl<'f> Line<'f> {
 
     fn die(&mut self, die: Die<'_>, parts: &[Die<'_>]) {
         let rolled = |die: &Die<'_>| {
-            let counted = if die.is_changed() { die.face() } else { die.value() };
+            let counted = if die.is_changed() {
+                die.face()
+            } else {
+                die.value()
+            };
             format!("{counted}{}", if die.is_exploded() { "!" } else { "" })
         };
         let mut text = rolled(&die);
         if !parts.is_empty() {
             let shown = parts.iter().take(self.format.most_dice).map(|part| {
-                if part.is_rerolled() { format!("+~{}r~", part.face()) } else { format!("+{}", rolled(part)) }
+                if part.is_rerolled() {
+                    format!("+~{}r~", part.face())
+                } else {
+                    format!("+{}", rolled(part))
+                }
             });
-            let more = if parts.len() > self.format.most_dice { "…" } else { "" };
+            let more = if parts.len() > self.format.most_dice {
+                "…"
+            } else {
+                ""
+            };
             text = format!("({}!{}{more})", die.face(), shown.collect::<String>());
         }
         if die.is_changed() {
@@ -414,11 +494,18 @@ impl<'f> Line<'f> {
             (flag::FAILURE, "f"),
         ];
         let flags = die.record().flags;
-        let marks: String = MARKS.iter().filter(|(flag, _)| flags & flag != 0).map(|(_, mark)| *mark).collect();
+        let marks: String = MARKS
+            .iter()
+            .filter(|(flag, _)| flags & flag != 0)
+            .map(|(_, mark)| *mark)
+            .collect();
         let text = format!("{text}{marks}");
         if !die.is_kept() {
             let strikes = self.format.style == Style::Markdown && self.format.color;
-            return self.typed(Look::Dropped, &if strikes { text } else { format!("~{text}~") });
+            return self.typed(
+                Look::Dropped,
+                &if strikes { text } else { format!("~{text}~") },
+            );
         }
         let color = match flags {
             _ if flags & (flag::FAILURE | flag::FUMBLE) != 0 => Some(Color::Red),
@@ -426,13 +513,19 @@ impl<'f> Line<'f> {
             _ if flags & flag::MATCHED != 0 => Some(Color::Cyan),
             _ => die.is_exploded().then_some(Color::Yellow),
         };
-        self.typed(die.paint().or(color).map_or(Look::Normal, Look::Colored), &text);
+        self.typed(
+            die.paint().or(color).map_or(Look::Normal, Look::Colored),
+            &text,
+        );
     }
 
     fn group(&mut self, term: Term<'_>, view: PoolView) {
         self.settings(term);
-        let mut items: Vec<(Term<'_>, Die<'_>)> =
-            term.children().filter(|child| child.role() == Role::Value).zip(term.dice()).collect();
+        let mut items: Vec<(Term<'_>, Die<'_>)> = term
+            .children()
+            .filter(|child| child.role() == Role::Value)
+            .zip(term.dice())
+            .collect();
         sort(&mut items, view, |item| item.1);
         self.plain(&format!("{}{{", prefix(view)));
         self.shortened(

@@ -17,8 +17,18 @@ pub(super) struct Reused(Option<Box<Record>>);
 impl Reused {
     #[inline]
     pub fn new() -> Self {
-        let fresh = || Record { terms: Vec::with_capacity(8), dice: Vec::with_capacity(16), ..Record::default() };
-        Self(Some(SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(|| Box::new(fresh()))))
+        let fresh = || Record {
+            terms: Vec::with_capacity(8),
+            dice: Vec::with_capacity(16),
+            ..Record::default()
+        };
+        Self(Some(
+            SPARE
+                .try_with(Cell::take)
+                .ok()
+                .flatten()
+                .unwrap_or_else(|| Box::new(fresh())),
+        ))
     }
 }
 
@@ -43,8 +53,18 @@ impl Drop for Reused {
     fn drop(&mut self) {
         /// A thread does not hold on to more entries than this.
         const MOST_KEPT: usize = 512;
-        let Record { terms, dice, roots, sources, texts, warnings } = &mut **self;
-        if terms.capacity() + dice.capacity() <= MOST_KEPT && texts.is_empty() && warnings.is_empty() {
+        let Record {
+            terms,
+            dice,
+            roots,
+            sources,
+            texts,
+            warnings,
+        } = &mut **self;
+        if terms.capacity() + dice.capacity() <= MOST_KEPT
+            && texts.is_empty()
+            && warnings.is_empty()
+        {
             terms.clear();
             dice.clear();
             roots.clear();

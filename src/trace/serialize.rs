@@ -6,7 +6,11 @@ use super::{Die, Outcome, Role, Roll, Term};
 use crate::limits::descend;
 use crate::value::Value;
 
-fn entry<M: SerializeMap>(map: &mut M, key: &'static str, value: Option<impl Serialize>) -> Result<(), M::Error> {
+fn entry<M: SerializeMap>(
+    map: &mut M,
+    key: &'static str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
     value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
 }
 
@@ -15,12 +19,23 @@ fn list<M: SerializeMap>(
     key: &'static str,
     items: impl Iterator<Item: Serialize>,
 ) -> Result<(), M::Error> {
-    entry(map, key, Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty()))
+    entry(
+        map,
+        key,
+        Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty()),
+    )
 }
 
 fn value<M: SerializeMap>(map: &mut M, value: Value<'_>) -> Result<(), M::Error> {
     map.serialize_entry("value", &value)?;
-    entry(map, "exact", value.as_ratio().filter(|&(_, den)| den != 1).map(|(num, den)| format!("{num}/{den}")))?;
+    entry(
+        map,
+        "exact",
+        value
+            .as_ratio()
+            .filter(|&(_, den)| den != 1)
+            .map(|(num, den)| format!("{num}/{den}")),
+    )?;
     entry(map, "success", value.success())
 }
 
@@ -52,7 +67,11 @@ impl Serialize for Term<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("kind", &self.kind())?;
-        entry(&mut map, "role", Some(self.role()).filter(|&role| role != Role::Value))?;
+        entry(
+            &mut map,
+            "role",
+            Some(self.role()).filter(|&role| role != Role::Value),
+        )?;
         entry(&mut map, "operator", self.operator())?;
         map.serialize_entry("span", &[self.span().start, self.span().end])?;
         entry(&mut map, "file", self.file())?;
@@ -84,7 +103,9 @@ impl Serialize for Die<'_> {
             ("fumble", self.is_fumble()),
             ("matched", self.is_matched()),
         ];
-        flags.into_iter().try_for_each(|(key, set)| entry(&mut map, key, set.then_some(true)))?;
+        flags
+            .into_iter()
+            .try_for_each(|(key, set)| entry(&mut map, key, set.then_some(true)))?;
         entry(&mut map, "paint", self.paint().map(crate::Color::name))?;
         map.end()
     }

@@ -60,12 +60,14 @@ impl Style {
     /// Writes `text`, which is escaped already, with a look.
     pub(super) fn paint(self, look: Look, text: &str, out: &mut String) {
         let _ = match (self, look) {
-            (Self::Plain, _) | (_, Look::Normal) | (Self::Markdown, Look::Faint | Look::Colored(_)) => {
-                out.write_str(text)
-            }
+            (Self::Plain, _)
+            | (_, Look::Normal)
+            | (Self::Markdown, Look::Faint | Look::Colored(_)) => out.write_str(text),
             (Self::Ansi, Look::Total) => write!(out, "\x1b[1m{text}\x1b[0m"),
             (Self::Ansi, Look::Dropped | Look::Faint) => write!(out, "\x1b[2m{text}\x1b[0m"),
-            (Self::Ansi, Look::Colored(color)) => write!(out, "\x1b[3{}m{text}\x1b[0m", color as u8),
+            (Self::Ansi, Look::Colored(color)) => {
+                write!(out, "\x1b[3{}m{text}\x1b[0m", color as u8)
+            }
             (Self::Markdown, _) if text.trim().is_empty() => out.write_str(text),
             (Self::Markdown, Look::Total) => write!(out, "**{text}**"),
             (Self::Markdown, Look::Dropped) => write!(out, "~~{text}~~"),
@@ -73,7 +75,11 @@ impl Style {
             // The pair of bold codes ends the colour's number, which a comma in the text would otherwise extend.
             (Self::Irc, Look::Dropped | Look::Faint) => write!(out, "\x0314\x02\x02{text}\x0f"),
             (Self::Irc, Look::Colored(color)) => {
-                write!(out, "\x03{:02}\x02\x02{text}\x0f", [1, 4, 3, 8, 12, 6, 10, 0][color as usize])
+                write!(
+                    out,
+                    "\x03{:02}\x02\x02{text}\x0f",
+                    [1, 4, 3, 8, 12, 6, 10, 0][color as usize]
+                )
             }
         };
     }
@@ -84,7 +90,9 @@ pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
     while let Some(character) = characters.next() {
         match character {
             '\r' if characters.peek() == Some(&'\n') => {}
-            '\n' | '\r' | '\t' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => out.push(' '),
+            '\n' | '\r' | '\t' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
+                out.push(' ')
+            }
             // These would turn the text after them, a total included, round.
             '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => out.push('\u{fffd}'),
             _ if character.is_control() => out.push('\u{fffd}'),
@@ -94,8 +102,15 @@ pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
             '\\' | '*' | '_' | '~' | '`' | '|' | '<' => out.extend(['\\', character]),
             // A link, an address and an emoji.
             '(' if out.ends_with(']') => out.push_str("\\("),
-            ':' if characters.peek().is_some_and(|next| !matches!(next, ' ' | '=')) => out.push_str("\\:"),
-            '#' | '>' | '-' | '+' if out.bytes().all(|byte| byte == b' ') => out.extend(['\\', character]),
+            ':' if characters
+                .peek()
+                .is_some_and(|next| !matches!(next, ' ' | '=')) =>
+            {
+                out.push_str("\\:")
+            }
+            '#' | '>' | '-' | '+' if out.bytes().all(|byte| byte == b' ') => {
+                out.extend(['\\', character])
+            }
             _ => out.push(character),
         }
     }

@@ -44,17 +44,26 @@ impl<'a> Outcome<'a> {
     /// Its value, with its success if it is a comparison of totals.
     pub fn value(&self) -> Value<'a> {
         let &TermRecord { value, verdict, .. } = self.term().record();
-        Value { success: self.roll.code.success(self.statement(), value, verdict), ..self.roll.value_of(value) }
+        Value {
+            success: self.roll.code.success(self.statement(), value, verdict),
+            ..self.roll.value_of(value)
+        }
     }
 
     /// For a comparison of totals, the total on its left.
     pub fn total(&self) -> Option<Value<'a>> {
-        self.comparison()?.children().next().map(|left| left.value())
+        self.comparison()?
+            .children()
+            .next()
+            .map(|left| left.value())
     }
 
     /// The whole formula as a term.
     pub fn term(&self) -> Term<'a> {
-        Term { roll: self.roll, index: self.roll.record.roots[self.statement] }
+        Term {
+            roll: self.roll,
+            index: self.roll.record.roots[self.statement],
+        }
     }
 
     /// The term that gives the result its value, through brackets, definitions, arguments and names.
@@ -63,14 +72,20 @@ impl<'a> Outcome<'a> {
         let find_all = || {
             let mut sources: Vec<[u32; 2]> = Vec::new();
             for statement in 0..self.roll.code.statements.len() {
-                sources.push(
-                    [false, true].map(|through| Outcome { statement, ..*self }.find_source(through, &sources).index),
-                );
+                sources.push([false, true].map(|through| {
+                    Outcome { statement, ..*self }
+                        .find_source(through, &sources)
+                        .index
+                }));
             }
             sources
         };
-        let index = self.roll.record.sources.get_or_init(find_all)[self.statement][usize::from(through_branches)];
-        Term { roll: self.roll, index }
+        let index = self.roll.record.sources.get_or_init(find_all)[self.statement]
+            [usize::from(through_branches)];
+        Term {
+            roll: self.roll,
+            index,
+        }
     }
 
     /// Every step is to a term that ended before. `earlier` has the sources of the statements before this one.
@@ -79,31 +94,48 @@ impl<'a> Outcome<'a> {
         // The slots are the parameters, the earlier statements, and then the arguments round the term.
         let mut arguments = Vec::new();
         loop {
-            let last_child = Term { index: term.index.saturating_sub(1), ..term };
+            let last_child = Term {
+                index: term.index.saturating_sub(1),
+                ..term
+            };
             term = match (term.note().shape, code.ops[term.note().last as usize]) {
                 (Shape::Brackets, _) => last_child,
                 (Shape::Condition, _) if through_branches => last_child,
                 (Shape::Definition, _) => {
-                    arguments.extend(term.children().filter(|child| child.index != last_child.index));
+                    arguments.extend(
+                        term.children()
+                            .filter(|child| child.index != last_child.index),
+                    );
                     last_child
                 }
-                (Shape::Name, Op::Load(_, slot)) => match (slot as usize).checked_sub(code.params.len()) {
-                    Some(statement) if statement < earlier.len() => {
-                        return Term { index: earlier[statement][usize::from(through_branches)], ..term };
-                    }
-                    Some(place) => match arguments.drain((place - earlier.len()).min(arguments.len())..).next() {
-                        Some(argument) => argument,
+                (Shape::Name, Op::Load(_, slot)) => {
+                    match (slot as usize).checked_sub(code.params.len()) {
+                        Some(statement) if statement < earlier.len() => {
+                            return Term {
+                                index: earlier[statement][usize::from(through_branches)],
+                                ..term
+                            };
+                        }
+                        Some(place) => match arguments
+                            .drain((place - earlier.len()).min(arguments.len())..)
+                            .next()
+                        {
+                            Some(argument) => argument,
+                            None => return term,
+                        },
                         None => return term,
-                    },
-                    None => return term,
-                },
+                    }
+                }
                 _ => return term,
             };
         }
     }
 
     pub(super) fn comparison(&self) -> Option<Term<'a>> {
-        self.statement().is_check.then(|| self.source(false)).filter(|term| term.note().shape == Shape::Comparison)
+        self.statement()
+            .is_check
+            .then(|| self.source(false))
+            .filter(|term| term.note().shape == Shape::Comparison)
     }
 }
 
@@ -121,7 +153,11 @@ impl fmt::Debug for Outcome<'_> {
 
 /// What a [`Term`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum TermKind {
     /// A number or a text.
@@ -150,7 +186,11 @@ pub enum TermKind {
 
 /// The part that a [`Term`] plays in its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Role {
     /// An operand, an item, a body or a branch.
@@ -218,12 +258,16 @@ impl<'a> Term<'a> {
     /// Its bytes, without its label, in the program as typed or in the bag that [`file`](Self::file) names.
     pub fn span(&self) -> Range<usize> {
         let span = self.note().span;
-        span.relative_to(self.roll.code.file_of(span).map_or(0, |(_, base)| base)).range()
+        span.relative_to(self.roll.code.file_of(span).map_or(0, |(_, base)| base))
+            .range()
     }
 
     /// The name of the bag that it was written in, if it was.
     pub fn file(&self) -> Option<&'a str> {
-        self.roll.code.file_of(self.note().span).map(|(file, _)| file.name.as_str())
+        self.roll
+            .code
+            .file_of(self.note().span)
+            .map(|(file, _)| file.name.as_str())
     }
 
     /// The term as typed, without its label.
@@ -233,13 +277,18 @@ impl<'a> Term<'a> {
 
     /// The text between the square brackets after it.
     pub fn label(&self) -> Option<&'a str> {
-        Some(self.note().label).filter(|&label| label != Span::default()).map(|label| self.roll.code.typed(label))
+        Some(self.note().label)
+            .filter(|&label| label != Span::default())
+            .map(|label| self.roll.code.typed(label))
     }
 
     /// Its value. For dice that a pool function or a one-item group went on to use, that is their sum.
     pub fn value(&self) -> Value<'a> {
         let &TermRecord { value, verdict, .. } = self.record();
-        Value { success: (self.note().shape == Shape::Comparison).then_some(verdict), ..self.roll.value_of(value) }
+        Value {
+            success: (self.note().shape == Shape::Comparison).then_some(verdict),
+            ..self.roll.value_of(value)
+        }
     }
 
     /// Whether it is a count of successes.
@@ -248,10 +297,15 @@ impl<'a> Term<'a> {
     }
 
     /// The terms that it is made of, in the order in which they were rolled.
-    pub fn children(&self) -> impl DoubleEndedIterator<Item = Term<'a>> + ExactSizeIterator + use<'a> {
+    pub fn children(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Term<'a>> + ExactSizeIterator + use<'a> {
         let (mut children, mut end) = (Vec::new(), self.index);
         while end > self.record().first {
-            children.push(Term { index: end - 1, ..*self });
+            children.push(Term {
+                index: end - 1,
+                ..*self
+            });
             end = children[children.len() - 1].record().first;
         }
         children.into_iter().rev()
@@ -260,12 +314,16 @@ impl<'a> Term<'a> {
     /// Its own dice, dropped and rerolled ones too. An extra die stands right after the die that it came from.
     pub fn dice(&self) -> impl Iterator<Item = Die<'a>> + use<'a> {
         let roll = self.roll;
-        std::iter::successors(Die::at(roll, self.record().dice), move |die| Die::at(roll, die.record().next))
+        std::iter::successors(Die::at(roll, self.record().dice), move |die| {
+            Die::at(roll, die.record().next)
+        })
     }
 
     /// Whether it or a descendant has dice.
     pub(super) fn has_dice(&self) -> bool {
-        self.roll.record.terms[self.record().first as usize..=self.index as usize].iter().any(|term| term.dice != NONE)
+        self.roll.record.terms[self.record().first as usize..=self.index as usize]
+            .iter()
+            .any(|term| term.dice != NONE)
     }
 }
 

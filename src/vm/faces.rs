@@ -8,7 +8,11 @@ use crate::value::Value;
 
 /// A face as the die shows it: `-1` on a dF, `hit` on a text die.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(untagged)
+)]
 pub enum Face<'a> {
     /// A whole number.
     Number(i64),
@@ -44,7 +48,9 @@ impl<'a> Face<'a> {
     }
 
     pub(crate) fn of(value: Value<'a>) -> Self {
-        value.as_str().map_or_else(|| value.as_i64().unwrap_or(0).into(), Self::from)
+        value
+            .as_str()
+            .map_or_else(|| value.as_i64().unwrap_or(0).into(), Self::from)
     }
 }
 
@@ -82,9 +88,12 @@ impl<'a> Request<'a> {
             Face::Text(wanted) => text == wanted,
         };
         match face {
-            _ if self.faces.is_text() => {
-                self.texts.iter().zip(0..).filter(|(text, _)| shows(text)).find_map(|(_, index)| self.faces.find(index))
-            }
+            _ if self.faces.is_text() => self
+                .texts
+                .iter()
+                .zip(0..)
+                .filter(|(text, _)| shows(text))
+                .find_map(|(_, index)| self.faces.find(index)),
             Face::Number(number) => self.faces.find(*number),
             Face::Text(_) => None,
         }
@@ -137,7 +146,14 @@ pub struct Script {
 impl Script {
     /// The faces of one run.
     pub fn new<'a>(faces: impl IntoIterator<Item = impl Into<Face<'a>>>) -> Self {
-        Self { faces: faces.into_iter().map(|face| face.into().into_owned()).collect(), used: 0, runs_left: 1 }
+        Self {
+            faces: faces
+                .into_iter()
+                .map(|face| face.into().into_owned())
+                .collect(),
+            used: 0,
+            runs_left: 1,
+        }
     }
 
     /// Spreads the faces over several runs. Only after the last may none be left.

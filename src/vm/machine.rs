@@ -24,7 +24,13 @@ pub(crate) struct Cell {
 impl Cell {
     #[inline]
     pub(super) fn new(value: Scalar) -> Self {
-        Self { value, dice: 0, start: 0, verdict: false, open: false }
+        Self {
+            value,
+            dice: 0,
+            start: 0,
+            verdict: false,
+            open: false,
+        }
     }
 }
 
@@ -57,8 +63,12 @@ impl Scratch {
     pub fn reserved(mut bytes: u64) -> Self {
         let (mut stack, mut dice) = (Vec::new(), Vec::new());
         let fitting = |bytes: u64, each: u64| usize::try_from(bytes / each).unwrap_or(usize::MAX);
-        while stack.try_reserve_exact(fitting(bytes, scratch_bytes(1, 0))).is_err()
-            || dice.try_reserve_exact(fitting(bytes, scratch_bytes(0, 1))).is_err()
+        while stack
+            .try_reserve_exact(fitting(bytes, scratch_bytes(1, 0)))
+            .is_err()
+            || dice
+                .try_reserve_exact(fitting(bytes, scratch_bytes(0, 1)))
+                .is_err()
         {
             (stack, bytes) = (Vec::new(), bytes / 2);
         }
@@ -67,7 +77,11 @@ impl Scratch {
 
     /// For an engine that may allocate as it goes.
     pub fn growing() -> Self {
-        Self { stack: Vec::new(), dice: Vec::new(), bytes: u64::MAX }
+        Self {
+            stack: Vec::new(),
+            dice: Vec::new(),
+            bytes: u64::MAX,
+        }
     }
 }
 
@@ -132,13 +146,20 @@ impl<'a, O: Observer> Machine<'a, O> {
         if scratch_bytes(self.code.height, 0) > self.scratch {
             return Err(Limit::Scratch.into());
         }
-        params.iter().for_each(|&param| self.push(Scalar::int(param)));
+        params
+            .iter()
+            .for_each(|&param| self.push(Scalar::int(param)));
         self.execute().and_then(|()| self.source.finish())
     }
 
     #[cold]
     pub fn error(&self, fault: Fault) -> Error {
-        let span = self.code.spans.get(self.pc).copied().unwrap_or_else(|| self.code.whole_span());
+        let span = self
+            .code
+            .spans
+            .get(self.pc)
+            .copied()
+            .unwrap_or_else(|| self.code.whole_span());
         self.code.locate(match fault {
             Fault::Limit(Limit::Scratch) => Error::counted(fault, self.scratch, span),
             Fault::Limit(_) => Error::fault(fault, &self.code.limits, span),
@@ -148,7 +169,11 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn execute(&mut self) -> Done {
         let code = self.code;
-        let ops: &[Op] = if O::WATCHES || code.fused.ops.is_empty() { &code.ops } else { &code.fused.ops };
+        let ops: &[Op] = if O::WATCHES || code.fused.ops.is_empty() {
+            &code.ops
+        } else {
+            &code.fused.ops
+        };
         while let Some(&op) = ops.get(self.pc) {
             let pc = self.pc;
             match op {
@@ -161,7 +186,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.observer.stored();
                 }
                 Op::End => self.end(),
-                Op::Load(Take::Value, slot) => self.stack.push(Cell { dice: 0, ..self.stack[slot as usize] }),
+                Op::Load(Take::Value, slot) => self.stack.push(Cell {
+                    dice: 0,
+                    ..self.stack[slot as usize]
+                }),
                 Op::Load(take, slot) => self.load_dice(take, slot)?,
                 Op::Raise(slot) => self.raise(slot),
                 Op::Binary(op) => self.binary(op)?,
@@ -170,29 +198,44 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Op::Cmp(relation) => self.compare(relation, false),
                 Op::Check(relation) => self.compare(relation, true),
                 Op::Verdict => self.top().value = self.top().verdict.into(),
-                Op::Whole(role) => self.update(|value| role.admit(value, &code.limits).map(Scalar::int))?,
+                Op::Whole(role) => {
+                    self.update(|value| role.admit(value, &code.limits).map(Scalar::int))?
+                }
                 Op::Roll(pool) => self.roll(pool)?,
                 Op::Step(step) => self.step(&code.steps[step as usize])?,
-                Op::Reduce(leave, reducer) => self.reduce(&code.reducers[reducer as usize], leave)?,
+                Op::Reduce(leave, reducer) => {
+                    self.reduce(&code.reducers[reducer as usize], leave)?
+                }
                 Op::Each(each, leave) => self.each(each, leave)?,
                 Op::Spread => self.spread()?,
                 Op::Group => self.open_group(),
                 Op::Item => self.item(0)?,
                 Op::Repeat(len) => self.repeat(len),
                 Op::Next(back) | Op::Again(back) => {
-                    if op == Op::Next(back) { self.next(back) } else { self.again(back) }?;
+                    if op == Op::Next(back) {
+                        self.next(back)
+                    } else {
+                        self.again(back)
+                    }?;
                     self.observer.turned(pc - back as usize);
                     self.pc += 1;
                     continue;
                 }
-                Op::If(len) | Op::ElseIf(len) => self.pc += if self.pop().value.is_true() { 0 } else { len as usize },
+                Op::If(len) | Op::ElseIf(len) => {
+                    self.pc += if self.pop().value.is_true() {
+                        0
+                    } else {
+                        len as usize
+                    }
+                }
                 Op::Else(len) => self.pc += len as usize - 1,
                 Op::Until(_) | Op::EndIf => {}
                 Op::Quick(kernel) => self.quick(kernel)?,
-                Op::BinaryInt(op, right) => self.with_int(|left| op.apply(left, Scalar::int(right.into())))?,
-                Op::CmpInt(relation, right) => {
-                    self.with_int(|left| Ok(relation.holds(left, Scalar::int(right.into())).into()))?
+                Op::BinaryInt(op, right) => {
+                    self.with_int(|left| op.apply(left, Scalar::int(right.into())))?
                 }
+                Op::CmpInt(relation, right) => self
+                    .with_int(|left| Ok(relation.holds(left, Scalar::int(right.into())).into()))?,
             }
             if self.observer.is_due(pc) {
                 let cost = self.observer.ran(pc, self.stack, self.dice);
@@ -215,7 +258,9 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     pub(super) fn top(&mut self) -> &mut Cell {
-        self.stack.last_mut().expect("the compiler balances the stack")
+        self.stack
+            .last_mut()
+            .expect("the compiler balances the stack")
     }
 
     /// Where the dice of the top cell start.
@@ -232,7 +277,11 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     pub(super) fn make_room(&self, dice: usize) -> Done {
-        if dice > self.room - self.dice.len() { Err(Limit::Scratch.into()) } else { Ok(()) }
+        if dice > self.room - self.dice.len() {
+            Err(Limit::Scratch.into())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -253,8 +302,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn binary(&mut self, op: Binary) -> Done {
         let right = self.pop();
         let left = self.top();
-        (left.value, left.dice, left.open) =
-            (op.apply(left.value, right.value)?, left.dice + right.dice, left.open | right.open);
+        (left.value, left.dice, left.open) = (
+            op.apply(left.value, right.value)?,
+            left.dice + right.dice,
+            left.open | right.open,
+        );
         Ok(())
     }
 
@@ -269,7 +321,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         let right = self.pop().value;
         let left = self.top();
         left.verdict = relation.holds(left.value, right);
-        left.value = if keeps_total { left.value } else { left.verdict.into() };
+        left.value = if keeps_total {
+            left.value
+        } else {
+            left.verdict.into()
+        };
     }
 
     #[inline]
@@ -282,7 +338,8 @@ impl<'a, O: Observer> Machine<'a, O> {
         let result = self.pop();
         let slot = std::mem::replace(self.top(), result);
         if slot.dice > 0 {
-            self.dice.drain(slot.start as usize..(slot.start + slot.dice) as usize);
+            self.dice
+                .drain(slot.start as usize..(slot.start + slot.dice) as usize);
         }
     }
 
@@ -294,7 +351,10 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn load_dice(&mut self, take: Take, slot: u32) -> Done {
         let mut cell = self.stack[slot as usize];
-        let (held, start) = (cell.start as usize..(cell.start + cell.dice) as usize, self.dice.len());
+        let (held, start) = (
+            cell.start as usize..(cell.start + cell.dice) as usize,
+            self.dice.len(),
+        );
         self.make_room(held.len())?;
         self.charge(held.len() as u64)?;
         self.dice.extend_from_within(held);
@@ -310,7 +370,11 @@ impl<'a, O: Observer> Machine<'a, O> {
             (cell.value, cell.open) = (rest, true);
         }
         self.stack.push(cell);
-        if take == Take::Spread { self.change_each(|die, _| Binary::Add.apply(die, rest)) } else { Ok(()) }
+        if take == Take::Spread {
+            self.change_each(|die, _| Binary::Add.apply(die, rest))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(never)]
@@ -323,7 +387,13 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.charge(self.stack[self.stack.len() - 1].dice.into())?;
         self.change_each(|die, _| each.apply(die, other))?;
         self.top().open = leave != Leave::Both;
-        self.update(|value| if leave == Leave::Both { each.apply(value, other) } else { Ok(Scalar::ZERO) })
+        self.update(|value| {
+            if leave == Leave::Both {
+                each.apply(value, other)
+            } else {
+                Ok(Scalar::ZERO)
+            }
+        })
     }
 
     #[inline(never)]
@@ -343,7 +413,10 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn item(&mut self, between: usize) -> Done {
         let value = self.pop().value;
         self.make_room(1)?;
-        self.dice.push(Rolled { value, id: self.observer.item(value) });
+        self.dice.push(Rolled {
+            value,
+            id: self.observer.item(value),
+        });
         let group = self.stack.len() - 1 - between;
         self.stack[group].dice += 1;
         Ok(())
@@ -352,7 +425,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn repeat(&mut self, len: u32) {
         let turns = self.pop();
         self.open_group();
-        if turns.value.is_true() { self.stack.push(turns) } else { self.pc += len as usize }
+        if turns.value.is_true() {
+            self.stack.push(turns)
+        } else {
+            self.pc += len as usize
+        }
     }
 
     #[inline]
@@ -392,12 +469,17 @@ impl<'a, O: Observer> Machine<'a, O> {
         let is_far = self.drawn + most <= limits.get(Limit::Draws)
             && self.work + 16 * most <= limits.get(Limit::Work)
             && 2 * most <= (self.room - self.dice.len()) as u64
-            && (cost.rolling == 0 || most <= limits.get(Limit::Dice) && count <= MOST_COMPUTED.into());
+            && (cost.rolling == 0
+                || most <= limits.get(Limit::Dice) && count <= MOST_COMPUTED.into());
         let rolled = match &mut self.source {
-            Source::Generator(generator) if is_far => quick::pool(kernel, count as u32, generator, self.stack),
+            Source::Generator(generator) if is_far => {
+                quick::pool(kernel, count as u32, generator, self.stack)
+            }
             _ => None,
         };
-        let Some(rolled) = rolled else { return self.roll_plainly(cost.pool) };
+        let Some(rolled) = rolled else {
+            return self.roll_plainly(cost.pool);
+        };
         let [rolling, rank, reducer] = [cost.rolling, cost.rank, cost.reducer].map(u64::from);
         self.drawn += count + u64::from(rolled.extra);
         self.work += rolling * (count + u64::from(rolled.extra))

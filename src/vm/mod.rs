@@ -76,7 +76,11 @@ impl Vm {
     }
 
     fn build(generator: Generator, custom: Option<Custom>) -> Self {
-        Self { generator, custom, scratch: Scratch::reserved(Limits::new().get(Limit::Scratch)) }
+        Self {
+            generator,
+            custom,
+            scratch: Scratch::reserved(Limits::new().get(Limit::Scratch)),
+        }
     }
 
     /// Reserves the scratch that `limits` allows, in place of the default. A run is held to the lesser of its
@@ -146,18 +150,36 @@ impl Program {
         if let (Some(straight), None) = (&self.code.fused.straight, &vm.custom)
             && let Some(total) = quick::straight(straight, &mut vm.generator, params)
         {
-            let success = straight.compare.map(|signs| signs[(total.signum() + 1) as usize]);
-            return Ok(Value { scalar: Scalar::int(success.map_or(total, i64::from)), texts: &[], success });
+            let success = straight
+                .compare
+                .map(|signs| signs[(total.signum() + 1) as usize]);
+            return Ok(Value {
+                scalar: Scalar::int(success.map_or(total, i64::from)),
+                texts: &[],
+                success,
+            });
         }
         // Taken apart and put together again, so that the result above need not pass through memory.
-        let Value { scalar, texts, success } = self.interpret_last(vm, params)?;
-        Ok(Value { scalar, texts, success })
+        let Value {
+            scalar,
+            texts,
+            success,
+        } = self.interpret_last(vm, params)?;
+        Ok(Value {
+            scalar,
+            texts,
+            success,
+        })
     }
 
     #[inline(never)]
     fn interpret_last(&self, vm: &mut Vm, params: &[i64]) -> Result<Value<'_>, Error> {
         self.interpret(vm, params)?;
-        Ok(results::value(&self.code, &vm.scratch, self.code.statements.len() - 1))
+        Ok(results::value(
+            &self.code,
+            &vm.scratch,
+            self.code.statements.len() - 1,
+        ))
     }
 
     /// Rolls once and gives a view of every result. It never allocates.
@@ -172,9 +194,16 @@ impl Program {
     ///
     /// # Errors
     /// As [`run_with`](Self::run_with).
-    pub fn run_all_with<'a>(&'a self, vm: &'a mut Vm, params: &[i64]) -> Result<Results<'a>, Error> {
+    pub fn run_all_with<'a>(
+        &'a self,
+        vm: &'a mut Vm,
+        params: &[i64],
+    ) -> Result<Results<'a>, Error> {
         self.interpret(vm, params)?;
-        Ok(Results { code: &self.code, scratch: &vm.scratch })
+        Ok(Results {
+            code: &self.code,
+            scratch: &vm.scratch,
+        })
     }
 
     #[inline(never)]

@@ -31,7 +31,11 @@ fn lone_die(dice: &[Rolled], window: &std::ops::Range<usize>) -> Option<(usize, 
     for (place, die) in dice.iter().enumerate() {
         let value = die.value.as_int()? ^ flip;
         // Of equal dice the earliest is kept, and so the last is dropped.
-        best = select_unpredictable((value > best.0) | (value == best.0) & !is_kept, (value, place), best);
+        best = select_unpredictable(
+            (value > best.0) | (value == best.0) & !is_kept,
+            (value, place),
+            best,
+        );
     }
     Some((best.1, is_kept))
 }
@@ -52,24 +56,40 @@ impl<O: Observer> Machine<'_, O> {
     #[inline(always)]
     pub(super) fn roll(&mut self, pool: u32) -> Done {
         let code = self.code;
-        let (faces, count) = code.pools[pool as usize].open(&code.steps, self.stack, &mut self.work)?;
+        let (faces, count) =
+            code.pools[pool as usize].open(&code.steps, self.stack, &mut self.work)?;
         code.limits.allow(Limit::Draws, self.drawn + count)?;
         self.make_room(count as usize)?;
-        let (start, id, die) = (self.dice.len(), self.observer.next_id(), (faces, &code.texts[..]));
-        let rolled = move |place: u32, value: Scalar| Rolled { value, id: id + place };
+        let (start, id, die) = (
+            self.dice.len(),
+            self.observer.next_id(),
+            (faces, &code.texts[..]),
+        );
+        let rolled = move |place: u32, value: Scalar| Rolled {
+            value,
+            id: id + place,
+        };
         // Consecutive numbers have a loop of their own, which looks nothing up.
         let drew = match faces {
-            Faces::Range { first, .. } => self
-                .source
-                .draw(die, count, self.dice, move |place, index| rolled(place, Scalar::int(first + index as i64))),
-            Faces::Listed(_) => {
-                self.source.draw(die, count, self.dice, move |place, index| rolled(place, faces.face(index)))
+            Faces::Range { first, .. } => {
+                self.source
+                    .draw(die, count, self.dice, move |place, index| {
+                        rolled(place, Scalar::int(first + index as i64))
+                    })
             }
+            Faces::Listed(_) => self
+                .source
+                .draw(die, count, self.dice, move |place, index| {
+                    rolled(place, faces.face(index))
+                }),
         };
         self.drawn += (self.dice.len() - start) as u64;
         drew?;
         self.observer.drew(&self.dice[start..], faces.is_text());
-        self.stack.push(Cell { dice: count as u32, ..Cell::new(Scalar::ZERO) });
+        self.stack.push(Cell {
+            dice: count as u32,
+            ..Cell::new(Scalar::ZERO)
+        });
         Ok(())
     }
 
@@ -80,10 +100,14 @@ impl<O: Observer> Machine<'_, O> {
         match step {
             Step::Rolling(rolling) => self.rolling(rolling, cost, start)?,
             Step::Rank(rank, n) => self.keep_ranks(*rank, n.whole(self.stack), start)?,
-            Step::Filter { test, keep } => self.retain(start, |value, slots| test.matches(value, slots) == *keep),
+            Step::Filter { test, keep } => {
+                self.retain(start, |value, slots| test.matches(value, slots) == *keep)
+            }
             Step::Change(change) => self.change_each(|value, slots| change.apply(value, slots))?,
             Step::Mark(Mark::Dice(badge, test)) => {
-                let marked = self.dice[start..].iter().filter(|die| O::WATCHES && test.matches(die.value, self.stack));
+                let marked = self.dice[start..]
+                    .iter()
+                    .filter(|die| O::WATCHES && test.matches(die.value, self.stack));
                 marked.for_each(|die| self.observer.marked(die.id, *badge));
             }
             Step::Mark(Mark::Sets(n, test)) => {
@@ -113,7 +137,9 @@ impl<O: Observer> Machine<'_, O> {
         let mut rest = &self.dice[start..];
         for (value, len) in dice::runs(rest) {
             if len as i64 >= n.whole(self.stack) && test.matches(value, self.stack) {
-                rest[..len].iter().for_each(|die| self.observer.matched(die.id));
+                rest[..len]
+                    .iter()
+                    .for_each(|die| self.observer.matched(die.id));
             }
             rest = &rest[len..];
         }
@@ -133,7 +159,10 @@ impl<O: Observer> Machine<'_, O> {
         self.dice.truncate(kept);
     }
 
-    pub(super) fn change_each(&mut self, change: impl Fn(Scalar, &Vec<Cell>) -> Result<Scalar, Fault>) -> Done {
+    pub(super) fn change_each(
+        &mut self,
+        change: impl Fn(Scalar, &Vec<Cell>) -> Result<Scalar, Fault>,
+    ) -> Done {
         let start = self.pool_start();
         for die in &mut self.dice[start..] {
             let value = change(die.value, self.stack)?;
@@ -161,7 +190,9 @@ impl<O: Observer> Machine<'_, O> {
             }
             self.dice.pop();
             if is_kept {
-                self.dice.drain(start..).for_each(|die| self.observer.dropped(die.id));
+                self.dice
+                    .drain(start..)
+                    .for_each(|die| self.observer.dropped(die.id));
                 self.dice.push(lone);
             } else {
                 self.observer.dropped(lone.id);
@@ -171,10 +202,17 @@ impl<O: Observer> Machine<'_, O> {
         let end = self.copy_pool(start)?;
         let copy = &mut self.dice[end..];
         let low = copy.select_nth_unstable_by(window.start, by_value).1.value;
-        let high = copy[window.start..].select_nth_unstable_by(window.len() - 1, by_value).1.value;
+        let high = copy[window.start..]
+            .select_nth_unstable_by(window.len() - 1, by_value)
+            .1
+            .value;
         // Of the dice equal to either end, the earliest are kept.
-        let mut places =
-            [low, high].map(|end| copy[window.clone()].iter().filter(|die| die.value.compare(end).is_eq()).count());
+        let mut places = [low, high].map(|end| {
+            copy[window.clone()]
+                .iter()
+                .filter(|die| die.value.compare(end).is_eq())
+                .count()
+        });
         self.dice.truncate(end);
         self.retain(start, |value, _| {
             let left = match (value.compare(low), value.compare(high)) {
@@ -192,12 +230,24 @@ impl<O: Observer> Machine<'_, O> {
     fn rolling(&mut self, rolling: &Rolling, cost: u64, start: usize) -> Done {
         let end = self.dice.len();
         let rerolls = rolling.unique || rolling.has_rerolls();
-        let mut turn = Turn { rolling, rerolls, faces: rolling.die.faces(self.stack), cost, shown: end..end };
+        let mut turn = Turn {
+            rolling,
+            rerolls,
+            faces: rolling.die.faces(self.stack),
+            cost,
+            shown: end..end,
+        };
         if rolling.unique {
             rolling.check_unique((end - start) as u64, self.stack, &mut self.work)?;
             turn.shown.end += (end - start) * 3 / 2 + 1;
             self.make_room(turn.shown.len())?;
-            self.dice.resize(turn.shown.end, Rolled { value: Scalar::ZERO, id: 0 });
+            self.dice.resize(
+                turn.shown.end,
+                Rolled {
+                    value: Scalar::ZERO,
+                    id: 0,
+                },
+            );
         }
         let Some(explosion) = &rolling.explosion else {
             for index in start..end {
@@ -208,13 +258,16 @@ impl<O: Observer> Machine<'_, O> {
         };
         // An extra die stands after its parent, so the new pool is built after the old one and moved down over it.
         // Where there are no extra dice, or nothing more depends on their order, the first dice stay where they are.
-        let stays = explosion.compound || matches!(self.code.ops[self.pc + 1], Op::Reduce(Leave::Value, _));
+        let stays =
+            explosion.compound || matches!(self.code.ops[self.pc + 1], Op::Reduce(Leave::Value, _));
         let (mut pool, allowance) = ((end - start) as u64, explosion.allowance(self.stack));
         let mut index = start;
         while index < end {
             if stays && !turn.rerolls {
                 let explodes = |die: &Rolled| explosion.test.matches(die.value, self.stack);
-                let Some(standing) = self.dice[index..end].iter().position(explodes) else { break };
+                let Some(standing) = self.dice[index..end].iter().position(explodes) else {
+                    break;
+                };
                 index += standing;
             }
             let (mut last, mut rolls) = (self.settle(&turn, self.dice[index])?, 0);
@@ -252,20 +305,35 @@ impl<O: Observer> Machine<'_, O> {
     /// Rerolls a die until it stands.
     #[inline(always)]
     fn settle(&mut self, turn: &Turn<'_>, die: Rolled) -> Result<Rolled, Fault> {
-        if turn.rerolls { self.reroll(turn, die) } else { Ok(die) }
+        if turn.rerolls {
+            self.reroll(turn, die)
+        } else {
+            Ok(die)
+        }
     }
 
     fn reroll(&mut self, turn: &Turn<'_>, mut die: Rolled) -> Result<Rolled, Fault> {
         let mut once_left = true;
         loop {
-            let place = turn.rolling.unique.then(|| self.place_among_shown(turn, die.value));
+            let place = turn
+                .rolling
+                .unique
+                .then(|| self.place_among_shown(turn, die.value));
             let repeated = place.is_some_and(|place| self.dice[place].id != 0);
-            if !turn.rolling.rejects(die.value, repeated, &mut once_left, self.stack) {
-                place.into_iter().for_each(|place| self.dice[place] = Rolled { id: 1, ..die });
+            if !turn
+                .rolling
+                .rejects(die.value, repeated, &mut once_left, self.stack)
+            {
+                place
+                    .into_iter()
+                    .for_each(|place| self.dice[place] = Rolled { id: 1, ..die });
                 return Ok(die);
             }
             let face = self.draw_one(turn)?;
-            die = Rolled { value: face, id: self.observer.rerolled(die.id, face) };
+            die = Rolled {
+                value: face,
+                id: self.observer.rerolled(die.id, face),
+            };
         }
     }
 
@@ -331,8 +399,14 @@ impl<O: Observer> Machine<'_, O> {
             self.top().dice = 0;
         }
         let top = self.top();
-        (top.value, top.open) =
-            (if top.value == Scalar::ZERO { value } else { Binary::Add.apply(top.value, value)? }, false);
+        (top.value, top.open) = (
+            if top.value == Scalar::ZERO {
+                value
+            } else {
+                Binary::Add.apply(top.value, value)?
+            },
+            false,
+        );
         Ok(())
     }
 
@@ -342,9 +416,12 @@ impl<O: Observer> Machine<'_, O> {
                 let slots = &*self.stack;
                 self.observer.counting(self.pc, slots);
                 for &Rolled { value, id } in &self.dice[start..] {
-                    let (double, failure) =
-                        (scoring.double.matches(value, slots), scoring.failure.matches(value, slots));
-                    self.observer.scored(id, scoring.succeeds(value, slots), double, failure);
+                    let (double, failure) = (
+                        scoring.double.matches(value, slots),
+                        scoring.failure.matches(value, slots),
+                    );
+                    self.observer
+                        .scored(id, scoring.succeeds(value, slots), double, failure);
                 }
             }
             Reducer::Sets(n, test) => self.mark_sets(start, *n, test),

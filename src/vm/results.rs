@@ -38,16 +38,25 @@ pub(super) fn value<'a>(code: &'a Code, scratch: &Scratch, index: usize) -> Valu
 
 impl<'a> Results<'a> {
     /// Each result's name, if it has one, and value.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Option<&'a str>, Value<'a>)> + ExactSizeIterator + use<'a> {
+    pub fn iter(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Option<&'a str>, Value<'a>)> + ExactSizeIterator + use<'a>
+    {
         let Self { code, scratch } = *self;
-        let result =
-            move |index: usize| (code.statements[index].name.map(|name| code.typed(name)), value(code, scratch, index));
+        let result = move |index: usize| {
+            (
+                code.statements[index].name.map(|name| code.typed(name)),
+                value(code, scratch, index),
+            )
+        };
         (code.from_bags..code.statements.len()).map(result)
     }
 
     /// The result with this name, in any letter case.
     pub fn named(&self, name: &str) -> Option<Value<'a>> {
-        self.iter().find(|(own, _)| own.is_some_and(|own| same_name(own, name))).map(|(_, value)| value)
+        self.iter()
+            .find(|(own, _)| own.is_some_and(|own| same_name(own, name)))
+            .map(|(_, value)| value)
     }
 }
 

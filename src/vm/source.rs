@@ -26,7 +26,10 @@ impl Source<'_> {
     ) -> Result<(), Fault> {
         let (mut done, count) = (0, count as u32);
         if let Self::Faces(_) = self {
-            return (0..count).try_for_each(|place| self.one(faces, texts).map(|index| out.push(make(place, index))));
+            return (0..count).try_for_each(|place| {
+                self.one(faces, texts)
+                    .map(|index| out.push(make(place, index)))
+            });
         }
         while done < count {
             let batching = Batching::new(faces.sides());
@@ -46,7 +49,9 @@ impl Source<'_> {
     pub(super) fn one(&mut self, faces: Faces<'_>, texts: &[Box<str>]) -> Result<u64, Fault> {
         if let Self::Faces(source) = self {
             let die = Request { faces, texts };
-            return die.find(&source.face(die).ok_or(Fault::FacesRanOut)?).ok_or(Fault::FaceNotOnDie);
+            return die
+                .find(&source.face(die).ok_or(Fault::FacesRanOut)?)
+                .ok_or(Fault::FaceNotOnDie);
         }
         let (batching, mut index) = (Batching::new(faces.sides()), 0);
         self.batch(batching, 1, |mut word| {
@@ -58,7 +63,12 @@ impl Source<'_> {
 
     /// Gives words to `cut`, which takes `dice` faces from each and returns the rest, until one is fair.
     #[inline(always)]
-    fn batch(&mut self, batching: Batching, dice: u32, mut cut: impl FnMut(u64) -> u64) -> Result<(), Fault> {
+    fn batch(
+        &mut self,
+        batching: Batching,
+        dice: u32,
+        mut cut: impl FnMut(u64) -> u64,
+    ) -> Result<(), Fault> {
         for _ in 0..MOST_REJECTED {
             let word = match self {
                 Self::Generator(generator) => generator.word(),

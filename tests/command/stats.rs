@@ -8,18 +8,32 @@ use super::{command, dicevm, finish};
 fn json_says_how_the_odds_were_found() {
     let exact = &dicevm("stats 1d4 --fractions --json").json()[0]["results"][0];
     assert_eq!(
-        json!([exact["method"], exact["mean"], exact["min"], exact["truncated"], exact["outcomes"][3]["fraction"]]),
+        json!([
+            exact["method"],
+            exact["mean"],
+            exact["min"],
+            exact["truncated"],
+            exact["outcomes"][3]["fraction"]
+        ]),
         json!(["exact", 2.5, 1, 0.0, "1/4"])
     );
     let answer = &dicevm("stats '6/(1d6-1)' --rolls 1_000 --seed 4 --threads 2 --json").json()[0];
     let sampled = &answer["results"][0];
     assert_eq!(
-        json!([sampled["method"], sampled["rolls"], sampled["seed"], sampled["engine"]]),
+        json!([
+            sampled["method"],
+            sampled["rolls"],
+            sampled["seed"],
+            sampled["engine"]
+        ]),
         json!(["sampled", 1000, 4, "lanes"])
     );
     assert!(
         sampled["errors"].as_f64() > Some(0.1)
-            && answer["warnings"][0]["message"].as_str().unwrap().contains("division by zero")
+            && answer["warnings"][0]["message"]
+                .as_str()
+                .unwrap()
+                .contains("division by zero")
     );
     assert!(dicevm("stats '\"a\"' --json").json()[0]["results"][0]["mean"].is_null());
 }
@@ -27,24 +41,44 @@ fn json_says_how_the_odds_were_found() {
 #[test]
 fn results_that_a_later_one_uses_are_left_out_unless_asked_for() {
     let count = |flag: &str| {
-        dicevm(&format!("stats 'a = 1d6; b = a+1; 1d4' --json {flag}")).json()[0]["results"].as_array().unwrap().len()
+        dicevm(&format!("stats 'a = 1d6; b = a+1; 1d4' --json {flag}")).json()[0]["results"]
+            .as_array()
+            .unwrap()
+            .len()
     };
     assert_eq!([count(""), count("--all")], [2, 3]);
 }
 
 #[test]
 fn a_histogram_fits_the_terminal_and_json_stays_whole() {
-    for (formula, width) in ["1d5000", "20d6!", "1d100/7", "sqrt(1d999) --rolls 9999", "2d6 1d12 3d4 4d3 6d2"]
-        .into_iter()
-        .flat_map(|formula| [(formula, 40), (formula, 80)])
+    for (formula, width) in [
+        "1d5000",
+        "20d6!",
+        "1d100/7",
+        "sqrt(1d999) --rolls 9999",
+        "2d6 1d12 3d4 4d3 6d2",
+    ]
+    .into_iter()
+    .flat_map(|formula| [(formula, 40), (formula, 80)])
     {
-        let out = finish(command(&format!("stats {formula}")).env("COLUMNS", width.to_string()), b"").out;
+        let out = finish(
+            command(&format!("stats {formula}")).env("COLUMNS", width.to_string()),
+            b"",
+        )
+        .out;
         assert!(
-            (10..=60).contains(&out.lines().count()) && out.lines().all(|line| line.chars().count() <= width),
+            (10..=60).contains(&out.lines().count())
+                && out.lines().all(|line| line.chars().count() <= width),
             "{out}"
         );
     }
-    assert_eq!(dicevm("stats 1d5000 --json").json()[0]["results"][0]["outcomes"].as_array().unwrap().len(), 5000);
+    assert_eq!(
+        dicevm("stats 1d5000 --json").json()[0]["results"][0]["outcomes"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5000
+    );
     assert!(dicevm("stats 1d6 --rolls 1e4").out.contains("±0.98 points"));
 }
 
@@ -55,18 +89,36 @@ fn formulas_are_compared_and_parameters_swept() {
         json!([{ "formula": "1", "wins": 0.5, "ties": 0.5, "losses": 0.0 }])
     );
     let rows = dicevm("stats '1d4+b >= ac' --let b=0..1 --let ac=3..5 --json").json();
-    let successes: Vec<_> = rows.iter().map(|row| row["results"][0]["success"].clone()).collect();
-    assert_eq!(json!([successes, rows[5]["params"]]), json!([[0.5, 0.25, 0.0, 0.75, 0.5, 0.25], { "b": 1, "ac": 5 }]));
+    let successes: Vec<_> = rows
+        .iter()
+        .map(|row| row["results"][0]["success"].clone())
+        .collect();
+    assert_eq!(
+        json!([successes, rows[5]["params"]]),
+        json!([[0.5, 0.25, 0.0, 0.75, 0.5, 0.25], { "b": 1, "ac": 5 }])
+    );
 }
 
 #[test]
 fn labels_stay_text_in_csv_and_svg() {
     let folder = tempfile::tempdir().unwrap();
     let chart = folder.path().join("chart.svg");
-    let ran = finish(command(r#"stats '-0+1d1' 'd{"=SUM(A1)","<b>&,"}' --csv --svg"#).arg(&chart), b"");
+    let ran = finish(
+        command(r#"stats '-0+1d1' 'd{"=SUM(A1)","<b>&,"}' --csv --svg"#).arg(&chart),
+        b"",
+    );
     let rows: Vec<&str> = ran.out.lines().collect();
-    assert_eq!(rows[..2], ["formula,value,probability,at_least,at_most", "'-0+1d1,1,1.0,1.0,1.0"]);
-    assert!(rows[2].ends_with(",'=SUM(A1),0.5,,") && rows[3].ends_with(",\"<b>&,\",0.5,,"), "{rows:?}");
+    assert_eq!(
+        rows[..2],
+        [
+            "formula,value,probability,at_least,at_most",
+            "'-0+1d1,1,1.0,1.0,1.0"
+        ]
+    );
+    assert!(
+        rows[2].ends_with(",'=SUM(A1),0.5,,") && rows[3].ends_with(",\"<b>&,\",0.5,,"),
+        "{rows:?}"
+    );
     let svg = std::fs::read_to_string(chart).unwrap();
     assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>"));
 }

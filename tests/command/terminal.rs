@@ -6,7 +6,10 @@ use super::command;
 
 fn terminal(arguments: &str, no_color: &str) -> PtySession {
     let mut command = command(arguments);
-    command.env("TERM", "xterm").env("NO_COLOR", no_color).env_remove("CI");
+    command
+        .env("TERM", "xterm")
+        .env("NO_COLOR", no_color)
+        .env_remove("CI");
     spawn_command(command, Some(60_000)).unwrap()
 }
 
@@ -33,9 +36,18 @@ fn the_prompt_rolls_keeps_names_completes_and_recalls() {
 
 #[test]
 fn a_terminal_gets_colour_unless_it_is_refused() {
-    let colored = |arguments, no_color| terminal(arguments, no_color).exp_eof().unwrap().contains('\x1b');
+    let colored = |arguments, no_color| {
+        terminal(arguments, no_color)
+            .exp_eof()
+            .unwrap()
+            .contains('\x1b')
+    };
     assert_eq!(
-        [colored("4d6kh3", ""), colored("4d6kh3", "1"), colored("4d6kh3 --color never", "")],
+        [
+            colored("4d6kh3", ""),
+            colored("4d6kh3", "1"),
+            colored("4d6kh3 --color never", "")
+        ],
         [true, false, false]
     );
 }
@@ -46,5 +58,8 @@ fn a_long_run_shows_progress_and_ctrl_c_prints_what_it_has() {
     stats.exp_string("Ctrl-C").unwrap();
     stats.send_control('c').unwrap();
     let out = stats.exp_eof().unwrap();
-    assert!(out.contains("interrupted") && out.contains("mean 12.2"), "{out}");
+    assert!(
+        out.contains("interrupted") && out.contains("mean 12.2"),
+        "{out}"
+    );
 }

@@ -43,46 +43,73 @@ impl Sum {
     const ZERO: Self = Self(0.0, Some((0, 1)));
 
     fn add(&mut self, ways: u128) {
-        let ratio =
-            self.1.and_then(|(num, den)| Some((num.checked_mul(ways)?.checked_add(den)?, den.checked_mul(ways)?)));
-        *self = Self(self.0 + 1.0 / ways as f64, ratio.map(|(num, den)| (num / gcd(num, den), den / gcd(num, den))));
+        let ratio = self.1.and_then(|(num, den)| {
+            Some((
+                num.checked_mul(ways)?.checked_add(den)?,
+                den.checked_mul(ways)?,
+            ))
+        });
+        *self = Self(
+            self.0 + 1.0 / ways as f64,
+            ratio.map(|(num, den)| (num / gcd(num, den), den / gcd(num, den))),
+        );
     }
 }
 
 /// Compares the odds of the last result with `exact`, and tells whether that could be done.
 pub fn check(program: &Program, exact: &Report, vm: &mut Vm) -> bool {
     let (path, text) = (Path::default(), program.source());
-    let (mut outcomes, mut failed, mut unfollowed) = (BTreeMap::<String, Sum>::new(), Sum::ZERO, Sum::ZERO);
+    let (mut outcomes, mut failed, mut unfollowed) =
+        (BTreeMap::<String, Sum>::new(), Sum::ZERO, Sum::ZERO);
     vm.supply(path.clone());
     for tried in 0.. {
         let ran = program.run(vm);
         let (faces, drawn) = &mut *path.0.lock().unwrap();
         match ran {
             _ if tried == MOST_SEQUENCES => return false,
-            Ok(value) if value.as_ratio().is_some() || value.as_str().is_some() => {
-                outcomes.entry(format!("{:?}", value.as_ratio().ok_or(value.as_str()))).or_insert(Sum::ZERO)
-            }
+            Ok(value) if value.as_ratio().is_some() || value.as_str().is_some() => outcomes
+                .entry(format!("{:?}", value.as_ratio().ok_or(value.as_str())))
+                .or_insert(Sum::ZERO),
             Err(error) if error.kind() == ErrorKind::Dice => &mut unfollowed,
             Err(error) if error.kind() != ErrorKind::Limit => &mut failed,
             _ => return false,
         }
         .add(ways(faces));
         *drawn = 0;
-        while faces.pop_if(|(index, sides)| *index + 1 == *sides).is_some() {}
-        let Some((index, _)) = faces.last_mut() else { break };
+        while faces
+            .pop_if(|(index, sides)| *index + 1 == *sides)
+            .is_some()
+        {}
+        let Some((index, _)) = faces.last_mut() else {
+            break;
+        };
         *index += 1;
     }
     let agree = |found: f64, sum: Sum| (-1e-11..unfollowed.0 + 1e-11).contains(&(found - sum.0));
-    assert!(agree(exact.last().errors(), failed), "{text}: {} of runs fail, not {}", failed.0, exact.last().errors());
+    assert!(
+        agree(exact.last().errors(), failed),
+        "{text}: {} of runs fail, not {}",
+        failed.0,
+        exact.last().errors()
+    );
     let fractions = program.analysis().fractions(true).distribution().ok();
     for report in [exact].into_iter().chain(&fractions) {
         let mut left = outcomes.clone();
         for outcome in report.outcomes() {
             let sum = left
-                .remove(&format!("{:?}", outcome.value().as_ratio().ok_or(outcome.value().as_str())))
+                .remove(&format!(
+                    "{:?}",
+                    outcome.value().as_ratio().ok_or(outcome.value().as_str())
+                ))
                 .unwrap_or(Sum::ZERO);
-            assert!(agree(outcome.probability(), sum), "{text}: {outcome:?}, not {}", sum.0);
-            if let (Some(fraction), Some((num, den)), 0.0) = (outcome.fraction(), sum.1, unfollowed.0) {
+            assert!(
+                agree(outcome.probability(), sum),
+                "{text}: {outcome:?}, not {}",
+                sum.0
+            );
+            if let (Some(fraction), Some((num, den)), 0.0) =
+                (outcome.fraction(), sum.1, unfollowed.0)
+            {
                 assert_eq!(fraction, format!("{num}/{den}"), "{text}: {outcome:?}");
             }
         }

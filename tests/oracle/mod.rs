@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use dicevm::chat::Chat;
 use dicevm::{
-    Bag, Compiler, Dialect, Engine, Error, Format, Limit, Limits, Method, Program, Report, Script, Style, Term, Vm,
+    Bag, Compiler, Dialect, Engine, Error, Format, Limit, Limits, Method, Program, Report, Script,
+    Style, Term, Vm,
 };
 
 /// Small enough for thousands of programs a second.
@@ -21,31 +22,51 @@ thread_local!(static VM: std::cell::RefCell<Vm> = Vm::seeded(0).into());
 
 /// Compiles `text` and checks the program, or the error.
 pub fn check_text(compiler: Compiler, text: &str, seed: u64) -> Option<Program> {
-    let program = compiler.limits(LIMITS).compile(text).inspect_err(|error| check_error(error, text)).ok()?;
+    let program = compiler
+        .limits(LIMITS)
+        .compile(text)
+        .inspect_err(|error| check_error(error, text))
+        .ok()?;
     VM.with_borrow_mut(|vm| check_program(&program, seed, vm));
     Some(program)
 }
 
 fn check_span(span: Range<usize>, text: &str) {
-    assert!(text.get(span.clone()).is_some(), "{span:?} is no span of {text:?}");
+    assert!(
+        text.get(span.clone()).is_some(),
+        "{span:?} is no span of {text:?}"
+    );
 }
 
 fn check_error(error: &Error, text: &str) {
-    check_span(error.span(), error.location().map_or(text, |place| place.text()));
-    assert!(!error.to_string().is_empty() && error.hint().is_some(), "{error:?} does not say what to do");
+    check_span(
+        error.span(),
+        error.location().map_or(text, |place| place.text()),
+    );
+    assert!(
+        !error.to_string().is_empty() && error.hint().is_some(),
+        "{error:?} does not say what to do"
+    );
 }
 
 fn check_term(term: Term<'_>, text: &str) -> usize {
     assert!(term.file().is_some() || text.get(term.span()) == Some(term.text()));
     let _ = term.value().to_string();
-    term.dice().count() + term.children().map(|child| check_term(child, text)).sum::<usize>()
+    term.dice().count()
+        + term
+            .children()
+            .map(|child| check_term(child, text))
+            .sum::<usize>()
 }
 
 /// `run` uses fused code and `roll` plain code, so this holds the optimiser to the definition too.
 fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
     let text = program.source();
     for warning in program.warnings() {
-        check_span(warning.span(), warning.location().map_or(text, |place| place.text()));
+        check_span(
+            warning.span(),
+            warning.location().map_or(text, |place| place.text()),
+        );
     }
     let _ = (program.explain(), program.disassemble().to_string());
     vm.reseed(seed);
@@ -64,20 +85,35 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
             (Ok(value), Ok(roll)) => (value, roll),
             _ => panic!("{text}: run gives {run:?} and roll {roll:?}"),
         };
-        assert!(*value == roll.value() || value.to_string().ends_with(" text dice"), "{text}: {value} and {roll}");
+        assert!(
+            *value == roll.value() || value.to_string().ends_with(" text dice"),
+            "{text}: {value} and {roll}"
+        );
         assert_eq!(value.success(), roll.value().success(), "{text}");
         if let (Some(number), (low, high)) = (value.as_f64(), program.bounds()) {
             assert!(
-                low.is_none_or(|low| low as f64 <= number) && high.is_none_or(|high| number <= high as f64),
+                low.is_none_or(|low| low as f64 <= number)
+                    && high.is_none_or(|high| number <= high as f64),
                 "{text}: {value} is not in {low:?}..{high:?}"
             );
         }
-        let shown: usize = roll.bag_values().chain(roll.results()).map(|result| check_term(result.term(), text)).sum();
-        assert!(shown >= roll.faces().count(), "{text}: a face is missing from the tree");
+        let shown: usize = roll
+            .bag_values()
+            .chain(roll.results())
+            .map(|result| check_term(result.term(), text))
+            .sum();
+        assert!(
+            shown >= roll.faces().count(),
+            "{text}: a face is missing from the tree"
+        );
         let plain = Format::new().mark_supplied(false);
         assert!(!plain.outcome(roll.last()).contains(char::is_control));
         vm.supply(Script::new(roll.faces()));
-        assert_eq!(program.roll(vm).map(|replay| plain.roll(&replay)), Ok(plain.roll(roll)), "{text}");
+        assert_eq!(
+            program.roll(vm).map(|replay| plain.roll(&replay)),
+            Ok(plain.roll(roll)),
+            "{text}"
+        );
     }
 }
 
@@ -88,16 +124,35 @@ pub fn check_engines(program: &Program, seed: u64) -> bool {
     let exact = match program.distribution() {
         Ok(exact) if !exact.last().error().is_some_and(is_limit) => exact,
         Err(error) if !is_limit(&error) => {
-            assert!(sampled(20).is_err(), "{}: exact odds give {error}", program.source());
+            assert!(
+                sampled(20).is_err(),
+                "{}: exact odds give {error}",
+                program.source()
+            );
             return false;
         }
         _ => return false,
     };
     // The vm is held to the exact engine below, and many long runs on it would take minutes.
-    let on_lanes = |report: Report| matches!(report.method(), Method::Sampled { engine: Engine::Lanes, .. });
-    let rolls = if sampled(20).is_ok_and(on_lanes) { 1500 } else { 20 };
+    let on_lanes = |report: Report| {
+        matches!(
+            report.method(),
+            Method::Sampled {
+                engine: Engine::Lanes,
+                ..
+            }
+        )
+    };
+    let rolls = if sampled(20).is_ok_and(on_lanes) {
+        1500
+    } else {
+        20
+    };
     // The exact engine does not model the limits on one run.
-    if let Some(sampled) = sampled(rolls).ok().filter(|sampled| !sampled.last().error().is_some_and(is_limit)) {
+    if let Some(sampled) = sampled(rolls)
+        .ok()
+        .filter(|sampled| !sampled.last().error().is_some_and(is_limit))
+    {
         check_sample(&sampled, &exact, rolls, 30.0);
     }
     VM.with_borrow_mut(|vm| enumeration::check(program, &exact, vm))
@@ -108,7 +163,11 @@ pub fn check_sample(sampled: &Report, exact: &Report, rolls: u64, surprise: f64)
     for (sampled, exact) in sampled.results().iter().zip(exact.results()) {
         let check = |what: &dyn std::fmt::Debug, share: f64, chance: f64| {
             let part = |share: f64, chance: f64| {
-                if share > 1e-12 { share * (share / (chance + 1e-18).max(1e-18)).ln() } else { 0.0 }
+                if share > 1e-12 {
+                    share * (share / (chance + 1e-18).max(1e-18)).ln()
+                } else {
+                    0.0
+                }
             };
             let divergence = part(share, chance) + part(1.0 - share, 1.0 - chance);
             assert!(
@@ -118,30 +177,62 @@ pub fn check_sample(sampled: &Report, exact: &Report, rolls: u64, surprise: f64)
             );
         };
         check(&"failing", sampled.errors(), exact.errors());
-        check(&"success", sampled.success().unwrap_or(0.0), exact.success().unwrap_or(0.0));
+        check(
+            &"success",
+            sampled.success().unwrap_or(0.0),
+            exact.success().unwrap_or(0.0),
+        );
         // Floating sums depend on their order in the last digit, so those are not compared one by one.
         let is_exact = |report: &dicevm::Summary| {
-            report.outcomes().all(|outcome| outcome.value().as_ratio().is_some() || outcome.value().as_f64().is_none())
+            report.outcomes().all(|outcome| {
+                outcome.value().as_ratio().is_some() || outcome.value().as_f64().is_none()
+            })
         };
         if is_exact(sampled) && is_exact(exact) {
-            sampled
-                .outcomes()
-                .for_each(|outcome| check(&outcome.value(), outcome.probability(), exact.chance_of(outcome.value())));
-            exact
-                .outcomes()
-                .for_each(|outcome| check(&outcome.value(), sampled.chance_of(outcome.value()), outcome.probability()));
-            let median = exact.quantile(0.5).and_then(|median| median.as_i64()).unwrap_or(0);
-            check(&"the lower half", sampled.chance_in(..=median), exact.chance_in(..=median));
+            sampled.outcomes().for_each(|outcome| {
+                check(
+                    &outcome.value(),
+                    outcome.probability(),
+                    exact.chance_of(outcome.value()),
+                )
+            });
+            exact.outcomes().for_each(|outcome| {
+                check(
+                    &outcome.value(),
+                    sampled.chance_of(outcome.value()),
+                    outcome.probability(),
+                )
+            });
+            let median = exact
+                .quantile(0.5)
+                .and_then(|median| median.as_i64())
+                .unwrap_or(0);
+            check(
+                &"the lower half",
+                sampled.chance_in(..=median),
+                exact.chance_in(..=median),
+            );
         }
     }
 }
 
 /// Reads `bytes` as a bag, and uses each of its first few names.
 pub fn check_bag(bytes: &[u8], dialect: Dialect) {
-    let Ok(bag) = Bag::from_bytes("fuzz.bag", bytes).inspect_err(|error| check_error(error, "")) else { return };
-    let names = bag.names(dialect).inspect_err(|error| check_error(error, "")).unwrap_or_default();
+    let Ok(bag) = Bag::from_bytes("fuzz.bag", bytes).inspect_err(|error| check_error(error, ""))
+    else {
+        return;
+    };
+    let names = bag
+        .names(dialect)
+        .inspect_err(|error| check_error(error, ""))
+        .unwrap_or_default();
     for name in names.iter().rev().take(3) {
-        for formula in [(*name).to_owned(), format!("2{name} kh1"), format!("{name}(1d4)"), format!("count({name})")] {
+        for formula in [
+            (*name).to_owned(),
+            format!("2{name} kh1"),
+            format!("{name}(1d4)"),
+            format!("count({name})"),
+        ] {
             check_text(Compiler::new().dialect(dialect).bag(&bag), &formula, 1);
         }
     }
@@ -149,18 +240,34 @@ pub fn check_bag(bytes: &[u8], dialect: Dialect) {
 
 /// Sends each line of `talk` to a chat.
 pub fn check_chat(talk: &str, style: Style, max_length: usize) {
-    let mut chat =
-        Chat::new().vm(Vm::seeded(1)).style(style).max_length(max_length).bare_formulas(max_length.is_multiple_of(2));
+    let mut chat = Chat::new()
+        .vm(Vm::seeded(1))
+        .style(style)
+        .max_length(max_length)
+        .bare_formulas(max_length.is_multiple_of(2));
     for message in talk.split('\n').take(8) {
         for reply in chat.handle("@ada\n", message) {
             let text = reply.text();
-            assert!(text.chars().count() <= max_length.max(50), "{message:?} gets {text:?}");
-            assert!(!text.contains("@e") && !text.contains('\r'), "{message:?} gets {text:?}");
-            assert!(reply.is_private() || !text.contains('\n'), "{message:?} gets {text:?}");
-            assert!(matches!(style, Style::Ansi | Style::Irc) || !text.replace('\n', "").contains(char::is_control));
+            assert!(
+                text.chars().count() <= max_length.max(50),
+                "{message:?} gets {text:?}"
+            );
+            assert!(
+                !text.contains("@e") && !text.contains('\r'),
+                "{message:?} gets {text:?}"
+            );
+            assert!(
+                reply.is_private() || !text.contains('\n'),
+                "{message:?} gets {text:?}"
+            );
+            assert!(
+                matches!(style, Style::Ansi | Style::Irc)
+                    || !text.replace('\n', "").contains(char::is_control)
+            );
         }
     }
     let saved = chat.save("@ada\n");
-    chat.load("@ada\n", &saved).expect("what was saved can be loaded");
+    chat.load("@ada\n", &saved)
+        .expect("what was saved can be loaded");
     assert_eq!(chat.save("@ada\n").text(), saved.text());
 }

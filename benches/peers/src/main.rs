@@ -19,8 +19,24 @@ fn run(program: &Program) -> f64 {
 
 /// Nanoseconds for each roll of a simulation on the lane engine, histogram and report included.
 fn simulate(program: &Program, threads: usize, rolls: u64) -> f64 {
-    let simulate = || program.analysis().threads(threads).intermediate(false).simulate(rolls, 1).unwrap();
-    assert!(matches!(simulate().method(), Method::Sampled { engine: Engine::Lanes, .. }), "{program:?} fell to the vm");
+    let simulate = || {
+        program
+            .analysis()
+            .threads(threads)
+            .intermediate(false)
+            .simulate(rolls, 1)
+            .unwrap()
+    };
+    assert!(
+        matches!(
+            simulate().method(),
+            Method::Sampled {
+                engine: Engine::Lanes,
+                ..
+            }
+        ),
+        "{program:?} fell to the vm"
+    );
     time(simulate) / rolls as f64
 }
 
@@ -32,15 +48,22 @@ fn rolls() {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let times = best_of(ROUNDS, &SET, |&(formula, spellings)| {
         let (program, mut vm, mut results) = (compile(formula), Vm::seeded(1), vec![0; 1 << 16]);
-        let mut times: Vec<f64> =
-            spellings.iter().enumerate().map(|(peer, spelling)| rivals::roll(peer, spelling)).collect();
+        let mut times: Vec<f64> = spellings
+            .iter()
+            .enumerate()
+            .map(|(peer, spelling)| rivals::roll(peer, spelling))
+            .collect();
         // About a fifth of a second, since a new thread can wait milliseconds for a core.
         let rolls = (2e8 / simulate(&program, 1, 1 << 20)) as u64;
         times.extend([
             rivals::own_loop(formula),
             run(&program),
             time(|| black_box(&program).roll(&mut vm).unwrap()),
-            if spellings[2].is_empty() { f64::NAN } else { time(|| gurgle::roll(black_box(spellings[2]))) },
+            if spellings[2].is_empty() {
+                f64::NAN
+            } else {
+                time(|| gurgle::roll(black_box(spellings[2])))
+            },
             time(|| compile(black_box(formula)).run(&mut vm).unwrap().as_i64()),
             python("numpy", formula),
             time(|| program.analysis().threads(1).fill(&mut results, 1)) / f64::from(1 << 16),
@@ -51,15 +74,58 @@ fn rolls() {
     });
     let [mut single, mut bulk, mut trees] = [const { Vec::new() }; 3];
     for ((formula, _), times) in SET.into_iter().zip(times) {
-        let [ref peers @ .., own_loop, ours, tree, gurgle, once, numpy, fill, one, all] = times[..] else { continue };
-        let (fastest, theirs) = (peers.iter().copied().fold(f64::NAN, f64::min), peers[2].min(peers[3]));
-        single.push((formula, [peers, &[own_loop, ours, fastest / ours, ours / own_loop]].concat()));
-        bulk.push((formula, vec![numpy, fill, one, all, fastest / one, numpy / one, 100.0 * one / all / cores as f64]));
-        trees.push((formula, vec![theirs, tree, gurgle, once, theirs / tree, gurgle / once]));
+        let [
+            ref peers @ ..,
+            own_loop,
+            ours,
+            tree,
+            gurgle,
+            once,
+            numpy,
+            fill,
+            one,
+            all,
+        ] = times[..]
+        else {
+            continue;
+        };
+        let (fastest, theirs) = (
+            peers.iter().copied().fold(f64::NAN, f64::min),
+            peers[2].min(peers[3]),
+        );
+        single.push((
+            formula,
+            [peers, &[own_loop, ours, fastest / ours, ours / own_loop]].concat(),
+        ));
+        bulk.push((
+            formula,
+            vec![
+                numpy,
+                fill,
+                one,
+                all,
+                fastest / one,
+                numpy / one,
+                100.0 * one / all / cores as f64,
+            ],
+        ));
+        trees.push((
+            formula,
+            vec![theirs, tree, gurgle, once, theirs / tree, gurgle / once],
+        ));
     }
     table(
         "One roll, in ns",
-        &[&rivals::NAMES[..], &["own loop", "`run`", "fastest peer / `run`", "`run` / own loop"]].concat(),
+        &[
+            &rivals::NAMES[..],
+            &[
+                "own loop",
+                "`run`",
+                "fastest peer / `run`",
+                "`run` / own loop",
+            ],
+        ]
+        .concat(),
         2,
         &single,
     );
@@ -72,7 +138,12 @@ fn rolls() {
         "numpy / `simulate`",
         "% of linear",
     ];
-    table(&format!("In bulk, in ns for each roll, on 1 and on {cores} threads"), &columns, 3, &bulk);
+    table(
+        &format!("In bulk, in ns for each roll, on 1 and on {cores} threads"),
+        &columns,
+        3,
+        &bulk,
+    );
     let columns = [
         "tyche or gurgle",
         "`roll`",
@@ -90,14 +161,24 @@ fn rows(
     times: Vec<Vec<f64>>,
     ratios: impl Fn(&[f64]) -> Vec<f64>,
 ) -> Vec<(&'static str, Vec<f64>)> {
-    names.into_iter().zip(times).map(|(name, times)| (name, [&times[..], &ratios(&times)].concat())).collect()
+    names
+        .into_iter()
+        .zip(times)
+        .map(|(name, times)| (name, [&times[..], &ratios(&times)].concat()))
+        .collect()
 }
 
 fn others() {
-    let formulas: Vec<&str> =
-        include_str!("../../formulas.txt").lines().filter(|line| !line.starts_with('#')).collect();
-    let times =
-        best_of(ROUNDS, &formulas, |formula| vec![run(&compile(formula)), simulate(&compile(formula), 1, 1 << 21)]);
+    let formulas: Vec<&str> = include_str!("../../formulas.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .collect();
+    let times = best_of(ROUNDS, &formulas, |formula| {
+        vec![
+            run(&compile(formula)),
+            simulate(&compile(formula), 1, 1 << 21),
+        ]
+    });
     let columns = ["`run`", "`simulate`", "`run` / `simulate`"];
     table(
         "Other formulas, in ns for each roll",
@@ -113,10 +194,18 @@ fn others() {
         ("10d10>=n", "10d10>=8", 8),
     ];
     let times = best_of(ROUNDS, &formulas, |&(formula, constant, value)| {
-        let (program, mut vm) = (Compiler::new().param("n").compile(formula).unwrap(), Vm::seeded(1));
+        let (program, mut vm) = (
+            Compiler::new().param("n").compile(formula).unwrap(),
+            Vm::seeded(1),
+        );
         vec![
             run(&compile(constant)),
-            time(|| black_box(&program).run_with(&mut vm, black_box(&[value])).unwrap().as_i64()),
+            time(|| {
+                black_box(&program)
+                    .run_with(&mut vm, black_box(&[value]))
+                    .unwrap()
+                    .as_i64()
+            }),
         ]
     });
     table(
@@ -130,9 +219,17 @@ fn others() {
 /// A d16 takes a quarter of a 16-bit word and none is rejected, so no die is drawn more quickly. The histogram's
 /// time is that of nine results over that of one, where the eight more are copies of it.
 fn floor() {
-    let probes = ["400d16", "200d16", "a = 1d16; a; a; a; a; a; a; a; a; a", "a = 1d16; a"];
+    let probes = [
+        "400d16",
+        "200d16",
+        "a = 1d16; a; a; a; a; a; a; a; a; a",
+        "a = 1d16; a",
+    ];
     let formulas = [&probes[..], &SET.map(|(formula, _)| formula)].concat();
-    let times = best_of(ROUNDS, &formulas, |formula| vec![simulate(&compile(formula), 1, 1 << 21)]).concat();
+    let times = best_of(ROUNDS, &formulas, |formula| {
+        vec![simulate(&compile(formula), 1, 1 << 21)]
+    })
+    .concat();
     let (per_die, histogram) = ((times[0] - times[1]) / 200.0, (times[2] - times[3]) / 8.0);
     let mean_dice = [1.0, 5.0, 4.0, 2.0, 8.0 * 1.2, 10.0, 10.0 / 0.9, 100.0];
     let times = mean_dice
@@ -140,10 +237,17 @@ fn floor() {
         .zip(&times[probes.len()..])
         .map(|(dice, &found)| vec![dice * per_die, histogram, found])
         .collect();
-    let rows = rows(SET.map(|(formula, _)| formula), times, |times| vec![times[2] / (times[0] + times[1])]);
+    let rows = rows(SET.map(|(formula, _)| formula), times, |times| {
+        vec![times[2] / (times[0] + times[1])]
+    });
     table(
         "The floor, in ns for each roll",
-        &["generator alone", "histogram alone", "`simulate`", "`simulate` / floor"],
+        &[
+            "generator alone",
+            "histogram alone",
+            "`simulate`",
+            "`simulate` / floor",
+        ],
         1,
         &rows,
     );
@@ -162,18 +266,47 @@ fn exact() {
         ("repeat(4d6kh3,6)kh3", ""),
     ];
     // icepool takes half a minute for each round.
-    let icepool = best_of(3, &formulas, |(formula, _)| vec![python("icepool", formula)]).concat();
-    let times =
-        best_of(ROUNDS, &formulas.into_iter().zip(icepool).collect::<Vec<_>>(), |&((formula, in_xdy), icepool)| {
+    let icepool = best_of(3, &formulas, |(formula, _)| {
+        vec![python("icepool", formula)]
+    })
+    .concat();
+    let times = best_of(
+        ROUNDS,
+        &formulas.into_iter().zip(icepool).collect::<Vec<_>>(),
+        |&((formula, in_xdy), icepool)| {
             let program = compile(formula);
-            let [floats, fractions] =
-                [false, true].map(|fractions| time(|| program.analysis().fractions(fractions).distribution().unwrap()));
-            [icepool, rivals::xdy_odds(in_xdy), floats, fractions].map(|time| time / 1e3).to_vec()
-        });
-    let ratios = |times: &[f64]| vec![times[0] / times[2], times[0] / times[3], times[1] / times[3]];
+            let [floats, fractions] = [false, true].map(|fractions| {
+                time(|| {
+                    program
+                        .analysis()
+                        .fractions(fractions)
+                        .distribution()
+                        .unwrap()
+                })
+            });
+            [icepool, rivals::xdy_odds(in_xdy), floats, fractions]
+                .map(|time| time / 1e3)
+                .to_vec()
+        },
+    );
+    let ratios = |times: &[f64]| {
+        vec![
+            times[0] / times[2],
+            times[0] / times[3],
+            times[1] / times[3],
+        ]
+    };
     table(
         "Exact odds, in µs",
-        &["icepool", "xdy", "floats", "fractions", "icepool / floats", "icepool / fractions", "xdy / fractions"],
+        &[
+            "icepool",
+            "xdy",
+            "floats",
+            "fractions",
+            "icepool / floats",
+            "icepool / fractions",
+            "xdy / fractions",
+        ],
         3,
         &rows(formulas.map(|row| row.0), times, ratios),
     );
@@ -186,23 +319,55 @@ fn growth() {
     };
     let jobs: [(&str, &dyn Fn(usize) -> f64); 6] = [
         ("(10n)d6", &|n| run(&compile(&format!("{}d6", 10 * n)))),
-        ("(10n)d6kh(5n)", &|n| run(&compile(&format!("{}d6kh{}", 10 * n, 5 * n)))),
-        ("(10n)d6!dl(n)", &|n| run(&compile(&format!("{}d6!dl{n}", 10 * n)))),
-        ("1d6+… n times, compiled too", &|n| whole(vec!["1d6"; n].join("+"))),
-        ("a = 1d6; … n times, compiled too", &|n| whole((0..n).map(|index| format!("a{index}=1d6;")).collect())),
-        ("4d6kh3, 10000n rolls", &|n| simulate(&compile("4d6kh3"), 1, 10_000 * n as u64) * 10_000.0 * n as f64),
+        ("(10n)d6kh(5n)", &|n| {
+            run(&compile(&format!("{}d6kh{}", 10 * n, 5 * n)))
+        }),
+        ("(10n)d6!dl(n)", &|n| {
+            run(&compile(&format!("{}d6!dl{n}", 10 * n)))
+        }),
+        ("1d6+… n times, compiled too", &|n| {
+            whole(vec!["1d6"; n].join("+"))
+        }),
+        ("a = 1d6; … n times, compiled too", &|n| {
+            whole((0..n).map(|index| format!("a{index}=1d6;")).collect())
+        }),
+        ("4d6kh3, 10000n rolls", &|n| {
+            simulate(&compile("4d6kh3"), 1, 10_000 * n as u64) * 10_000.0 * n as f64
+        }),
     ];
-    let times = best_of(ROUNDS, &jobs, |(_, job)| vec![job(500) / 1e3, job(5000) / 1e3]);
-    let rows = rows(jobs.map(|job| job.0), times, |times| vec![times[1] / times[0]]);
-    table("Ten times the job, in µs", &["n = 500", "n = 5000", "ratio"], 0, &rows);
+    let times = best_of(ROUNDS, &jobs, |(_, job)| {
+        vec![job(500) / 1e3, job(5000) / 1e3]
+    });
+    let rows = rows(jobs.map(|job| job.0), times, |times| {
+        vec![times[1] / times[0]]
+    });
+    table(
+        "Ten times the job, in µs",
+        &["n = 500", "n = 5000", "ratio"],
+        0,
+        &rows,
+    );
 }
 
 fn processes() {
-    let (here, cargo) = (env!("CARGO_MANIFEST_DIR"), std::env::var("CARGO").unwrap_or_else(|_| "cargo".to_owned()));
-    for (folder, binary) in [(format!("{here}/../.."), "dicevm"), (here.to_owned(), "empty")] {
+    let (here, cargo) = (
+        env!("CARGO_MANIFEST_DIR"),
+        std::env::var("CARGO").unwrap_or_else(|_| "cargo".to_owned()),
+    );
+    for (folder, binary) in [
+        (format!("{here}/../.."), "dicevm"),
+        (here.to_owned(), "empty"),
+    ] {
         assert!(
             Command::new(&cargo)
-                .args(["build", "--quiet", "--release", "--target-dir=target", "--bin", binary])
+                .args([
+                    "build",
+                    "--quiet",
+                    "--release",
+                    "--target-dir=target",
+                    "--bin",
+                    binary
+                ])
                 .current_dir(folder)
                 .status()
                 .unwrap()
@@ -210,13 +375,29 @@ fn processes() {
         );
     }
     let start = |path: &str, arguments: &str| {
-        time(|| Command::new(path).args(arguments.split(' ')).stdout(Stdio::null()).status().unwrap()) / 1e6
+        time(|| {
+            Command::new(path)
+                .args(arguments.split(' '))
+                .stdout(Stdio::null())
+                .status()
+                .unwrap()
+        }) / 1e6
     };
     let commands = ["roll 1d20", "stats 4d6kh3"];
-    let paths = [format!("{here}/target/release/empty"), format!("{here}/../../target/release/dicevm")];
-    let times = best_of(ROUNDS, &commands, |arguments| paths.iter().map(|path| start(path, arguments)).collect());
+    let paths = [
+        format!("{here}/target/release/empty"),
+        format!("{here}/../../target/release/dicevm"),
+    ];
+    let times = best_of(ROUNDS, &commands, |arguments| {
+        paths.iter().map(|path| start(path, arguments)).collect()
+    });
     let rows = rows(commands, times, |times| vec![times[1] - times[0]]);
-    table("As processes, in ms", &["an empty program", "`dicevm`", "difference"], 0, &rows);
+    table(
+        "As processes, in ms",
+        &["an empty program", "`dicevm`", "difference"],
+        0,
+        &rows,
+    );
 }
 
 fn main() {

@@ -15,8 +15,21 @@ pub const NAMES: [&str; 6] = ["xdy", "mice", "gurgle", "tyche", "rpg-dice-roller
 pub const SET: [(&str, [&str; 6]); 8] = [
     ("1d20+5", ["1d20+5"; 6]),
     ("3d6+2d4+1", ["3d6+2d4+1"; 6]),
-    ("4d6kh3", ["4d6 drop lowest", "4d6k3", "", "4d6kh3", "4d6kh3", "4d6 K3"]),
-    ("2d20kh1+7", ["2d20 drop lowest + 7", "2d20k1+7", "2d20max+7", "2d20kh1+7", "2d20kh1+7", "2d20 K1 + 7"]),
+    (
+        "4d6kh3",
+        ["4d6 drop lowest", "4d6k3", "", "4d6kh3", "4d6kh3", "4d6 K3"],
+    ),
+    (
+        "2d20kh1+7",
+        [
+            "2d20 drop lowest + 7",
+            "2d20k1+7",
+            "2d20max+7",
+            "2d20kh1+7",
+            "2d20kh1+7",
+            "2d20 K1 + 7",
+        ],
+    ),
     ("8d6!", ["", "", "", "8d6x", "8d6!", "8d6 ie6"]),
     ("10d10>=8", ["", "", "", "", "10d10>=8", "10d10 t8"]),
     ("10d10!!kh5", ["", "", "", "", "10d10!!kh5", ""]),
@@ -28,14 +41,19 @@ pub fn roll(peer: usize, formula: &str) -> f64 {
     match NAMES[peer] {
         _ if formula.is_empty() => f64::NAN,
         "xdy" => {
-            let (mut evaluator, mut generator) =
-                (xdy::Evaluator::new(xdy::compile(formula).unwrap()), Xoshiro256PlusPlus::seed_from_u64(1));
+            let (mut evaluator, mut generator) = (
+                xdy::Evaluator::new(xdy::compile(formula).unwrap()),
+                Xoshiro256PlusPlus::seed_from_u64(1),
+            );
             time(|| evaluator.evaluate([], &mut generator).unwrap().result)
         }
         "mice" => {
-            let (_, (_, parsed)) =
-                mice::parse::parse_expression::<mice::backend_support::TyTarget::Stack>(formula.as_bytes()).unwrap();
-            let (program, mut machine) = (mice::stack::compile(&parsed), mice::stack::Machine::new());
+            let (_, (_, parsed)) = mice::parse::parse_expression::<
+                mice::backend_support::TyTarget::Stack,
+            >(formula.as_bytes())
+            .unwrap();
+            let (program, mut machine) =
+                (mice::stack::compile(&parsed), mice::stack::Machine::new());
             time(|| machine.eval_with(&mut small, black_box(&program)).ok())
         }
         "gurgle" => {
@@ -43,9 +61,17 @@ pub fn roll(peer: usize, formula: &str) -> f64 {
             time(|| black_box(&program).roll().value())
         }
         "tyche" => {
-            let (program, mut roller) =
-                (formula.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
-            time(|| black_box(&program).eval(&mut roller).unwrap().calc().unwrap())
+            let (program, mut roller) = (
+                formula.parse::<tyche::Expr>().unwrap(),
+                tyche::dice::roller::FastRand::with_seed(1),
+            );
+            time(|| {
+                black_box(&program)
+                    .eval(&mut roller)
+                    .unwrap()
+                    .calc()
+                    .unwrap()
+            })
         }
         // Its `roll` consumes the expression, so each roll needs a copy.
         "rpg-dice-roller" => {
@@ -86,7 +112,9 @@ pub fn own_loop(formula: &str) -> f64 {
     let g = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     match formula {
         "1d20+5" => time(|| face::<20>(g) + 5),
-        "3d6+2d4+1" => time(|| face::<6>(g) + face::<6>(g) + face::<6>(g) + face::<4>(g) + face::<4>(g) + 1),
+        "3d6+2d4+1" => {
+            time(|| face::<6>(g) + face::<6>(g) + face::<6>(g) + face::<4>(g) + face::<4>(g) + 1)
+        }
         "4d6kh3" => time(|| {
             let dice = [(); 4].map(|()| face::<6>(g));
             dice.iter().sum::<i64>() - dice.iter().min().unwrap()
@@ -109,5 +137,11 @@ pub fn xdy_odds(formula: &str) -> f64 {
         return f64::NAN;
     }
     let evaluator = xdy::Evaluator::new(xdy::compile(formula).unwrap());
-    time(|| evaluator.plan_distribution([]).unwrap().build(xdy::Budget::UNLIMITED, &xdy::Unobserved).unwrap())
+    time(|| {
+        evaluator
+            .plan_distribution([])
+            .unwrap()
+            .build(xdy::Budget::UNLIMITED, &xdy::Unobserved)
+            .unwrap()
+    })
 }

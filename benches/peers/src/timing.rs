@@ -27,11 +27,17 @@ pub fn time<T>(mut call: impl FnMut() -> T) -> f64 {
 
 /// The times that `measure` takes for each of `rows`, each the best of several rounds over them all. A shared machine
 /// can be slow for seconds on end, which in one round would favour whatever was timed outside them.
-pub fn best_of<R>(rounds: usize, rows: &[R], mut measure: impl FnMut(&R) -> Vec<f64>) -> Vec<Vec<f64>> {
+pub fn best_of<R>(
+    rounds: usize,
+    rows: &[R],
+    mut measure: impl FnMut(&R) -> Vec<f64>,
+) -> Vec<Vec<f64>> {
     let mut best: Vec<Vec<f64>> = rows.iter().map(&mut measure).collect();
     for _ in 1..rounds {
         for (best, row) in best.iter_mut().zip(rows) {
-            best.iter_mut().zip(measure(row)).for_each(|(best, time)| *best = best.min(time));
+            best.iter_mut()
+                .zip(measure(row))
+                .for_each(|(best, time)| *best = best.min(time));
         }
     }
     best
@@ -40,9 +46,17 @@ pub fn best_of<R>(rounds: usize, rows: &[R], mut measure: impl FnMut(&R) -> Vec<
 /// What `peers.py` measures for a formula with `package`; NaN if Python or the package is missing.
 pub fn python(package: &str, formula: &str) -> f64 {
     let python = std::env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
-    let output =
-        Command::new(python).args([concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"), package, formula]).output();
-    output.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse().ok()).unwrap_or(f64::NAN)
+    let output = Command::new(python)
+        .args([
+            concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"),
+            package,
+            formula,
+        ])
+        .output();
+    output
+        .ok()
+        .and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse().ok())
+        .unwrap_or(f64::NAN)
 }
 
 /// Prints a row for each formula. The last `ratios` columns get their geometric mean. NaN is "cannot".
@@ -53,19 +67,40 @@ pub fn table(title: &str, columns: &[&str], ratios: usize, rows: &[(&str, Vec<f6
         10.0.. => format!("{figure:.1}"),
         _ => format!("{figure:.2}"),
     };
-    println!("\n{title}\n\n| formula | {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len()));
+    println!(
+        "\n{title}\n\n| formula | {} |\n|---|{}",
+        columns.join(" | "),
+        "--:|".repeat(columns.len())
+    );
     for (formula, figures) in rows {
-        println!("| `{formula}` | {} |", figures.iter().map(|&each| figure(each)).collect::<Vec<_>>().join(" | "));
+        println!(
+            "| `{formula}` | {} |",
+            figures
+                .iter()
+                .map(|&each| figure(each))
+                .collect::<Vec<_>>()
+                .join(" | ")
+        );
     }
     let mean = |column: usize| {
-        let logs: Vec<f64> = rows.iter().map(|(_, figures)| figures[column].ln()).filter(|log| !log.is_nan()).collect();
+        let logs: Vec<f64> = rows
+            .iter()
+            .map(|(_, figures)| figures[column].ln())
+            .filter(|log| !log.is_nan())
+            .collect();
         if column + ratios < columns.len() {
             String::new()
         } else {
-            format!("**{}**", figure((logs.iter().sum::<f64>() / logs.len() as f64).exp()))
+            format!(
+                "**{}**",
+                figure((logs.iter().sum::<f64>() / logs.len() as f64).exp())
+            )
         }
     };
     if ratios > 0 {
-        println!("| geometric mean | {} |", (0..columns.len()).map(mean).collect::<Vec<_>>().join(" | "));
+        println!(
+            "| geometric mean | {} |",
+            (0..columns.len()).map(mean).collect::<Vec<_>>().join(" | ")
+        );
     }
 }

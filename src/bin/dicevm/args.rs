@@ -79,7 +79,11 @@ pub struct Options {
 
 impl Options {
     pub fn limits(&self, defaults: Limits) -> Limits {
-        self.limits.iter().fold(defaults, |limits, &(limit, value)| limits.with(limit, value))
+        self.limits
+            .iter()
+            .fold(defaults, |limits, &(limit, value)| {
+                limits.with(limit, value)
+            })
     }
 
     /// The seed that was given, or a new one small enough for every JSON reader to keep whole.
@@ -98,7 +102,9 @@ pub struct Binding {
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {
     // The empty name is what a variable that is set to nothing gives.
-    let names = Dialect::ALL.iter().map(|dialect| clap::builder::PossibleValue::new(dialect.name()));
+    let names = Dialect::ALL
+        .iter()
+        .map(|dialect| clap::builder::PossibleValue::new(dialect.name()));
     PossibleValuesParser::new(names.chain([clap::builder::PossibleValue::new("").hide(true)]))
         .map(|name| name.parse().unwrap_or_default())
 }
@@ -113,15 +119,26 @@ fn binding(text: &str) -> Result<Binding, String> {
             .map_err(|_| format!("`{number}` is not a whole number of 64 bits"))
     };
     let range = value.split_once("..");
-    let values = whole(range.map_or(value, |range| range.0))?..=whole(range.map_or(value, |range| range.1))?;
+    let values =
+        whole(range.map_or(value, |range| range.0))?..=whole(range.map_or(value, |range| range.1))?;
     if values.is_empty() {
         return Err("write the low end of the range first".to_owned());
     }
-    Ok(Binding { name: name.trim().to_owned(), values, sweeps: range.is_some() })
+    Ok(Binding {
+        name: name.trim().to_owned(),
+        values,
+        sweeps: range.is_some(),
+    })
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {
-    let names = || Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ");
+    let names = || {
+        Limit::ALL
+            .iter()
+            .map(|limit| limit.name())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let (name, value) = text.split_once('=').ok_or("write it as in dice=200000")?;
     let limit = Limit::ALL
         .iter()
@@ -140,24 +157,34 @@ fn whole_number(text: &str) -> Result<u64, String> {
         .parse::<u32>()
         .ok()
         .and_then(|exponent| 10_u64.checked_pow(exponent.checked_sub(places.len() as u32)?));
-    let number =
-        format!("{whole}{places}").parse::<u64>().ok().zip(scale).and_then(|(digits, scale)| digits.checked_mul(scale));
+    let number = format!("{whole}{places}")
+        .parse::<u64>()
+        .ok()
+        .zip(scale)
+        .and_then(|(digits, scale)| digits.checked_mul(scale));
     number.ok_or_else(|| "write a whole number such as 1000, 1_000 or 1e9".to_owned())
 }
 
 pub fn count(text: &str) -> Result<u64, String> {
-    Some(whole_number(text)?).filter(|&count| count > 0).ok_or_else(|| "it must be at least 1".to_owned())
+    Some(whole_number(text)?)
+        .filter(|&count| count > 0)
+        .ok_or_else(|| "it must be at least 1".to_owned())
 }
 
 /// Reads the command line, in which a formula may start with `-` and `roll` may be left out.
 pub fn parse() -> Cli {
     let command = Cli::command();
     let takes_value = |flag: &str| {
-        let mut options =
-            command.get_arguments().chain(command.get_subcommands().flat_map(clap::Command::get_arguments));
+        let mut options = command.get_arguments().chain(
+            command
+                .get_subcommands()
+                .flat_map(clap::Command::get_arguments),
+        );
         let is_named = |option: &clap::Arg| match flag.strip_prefix("--") {
             Some(long) => option.get_long() == Some(long),
-            None => option.get_short().is_some_and(|short| flag.ends_with(short)),
+            None => option
+                .get_short()
+                .is_some_and(|short| flag.ends_with(short)),
         };
         options.any(|option| is_named(option) && option.get_action().takes_values())
     };
@@ -182,20 +209,33 @@ pub fn parse() -> Cli {
             _ => words.push(argument),
         }
     }
-    let has_formula = !words.is_empty() || flags.iter().any(|flag| flag.to_string_lossy().starts_with("--file"));
+    let has_formula = !words.is_empty()
+        || flags
+            .iter()
+            .any(|flag| flag.to_string_lossy().starts_with("--file"));
     let subcommand = subcommand.or_else(|| has_formula.then(|| "roll".into()));
-    let separator = (!words.is_empty() && subcommand.as_ref().is_none_or(|name| name != "help")).then(|| "--".into());
-    Cli::parse_from([program].into_iter().chain(subcommand).chain(flags).chain(separator).chain(words))
+    let separator = (!words.is_empty() && subcommand.as_ref().is_none_or(|name| name != "help"))
+        .then(|| "--".into());
+    Cli::parse_from(
+        [program]
+            .into_iter()
+            .chain(subcommand)
+            .chain(flags)
+            .chain(separator)
+            .chain(words),
+    )
 }
 
 /// Whether an argument is a flag such as `-q`, `-qn6` or `--json`, and not a formula such as `-1d6` or `-str`.
 fn is_flag(argument: &str) -> bool {
     match argument.as_bytes() {
-        [b'-', b'-', first, second, ..] => first.is_ascii_alphabetic() && second.is_ascii_alphabetic(),
-        [b'-', letter] | [b'-', b'q', letter @ b'n'] => letter.is_ascii_alphabetic(),
-        [b'-', b'n', value @ ..] | [b'-', b'q', b'n', value @ ..] => {
-            value.first().is_some_and(|first| first.is_ascii_digit() || *first == b'=')
+        [b'-', b'-', first, second, ..] => {
+            first.is_ascii_alphabetic() && second.is_ascii_alphabetic()
         }
+        [b'-', letter] | [b'-', b'q', letter @ b'n'] => letter.is_ascii_alphabetic(),
+        [b'-', b'n', value @ ..] | [b'-', b'q', b'n', value @ ..] => value
+            .first()
+            .is_some_and(|first| first.is_ascii_digit() || *first == b'='),
         _ => false,
     }
 }

@@ -35,7 +35,13 @@ pub struct Args {
 }
 
 fn styles() -> impl TypedValueParser<Value = Style> {
-    let named = |name: String| Style::ALL.iter().copied().find(|style| style.name() == name).unwrap_or_default();
+    let named = |name: String| {
+        Style::ALL
+            .iter()
+            .copied()
+            .find(|style| style.name() == name)
+            .unwrap_or_default()
+    };
     PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name())).map(named)
 }
 
@@ -51,7 +57,9 @@ const LONGEST_LINE: u64 = 1 << 20;
 
 pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     if options.file.is_some() {
-        return Err(Failure::Usage("`chat` reads standard input, not --file".to_owned()));
+        return Err(Failure::Usage(
+            "`chat` reads standard input, not --file".to_owned(),
+        ));
     }
     let is_prompt = !options.json && io::stdin().is_terminal();
     let mut bags = input::bags(options)?;
@@ -65,12 +73,28 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
     bags.push(Bag::new("--let", lets.collect::<String>()));
 
     let mut preferences = Preferences::new();
-    (preferences.breakdown, preferences.me, preferences.dialect) =
-        (!args.no_breakdown, !args.no_me && !is_prompt, options.dialect);
+    (preferences.breakdown, preferences.me, preferences.dialect) = (
+        !args.no_breakdown,
+        !args.no_me && !is_prompt,
+        options.dialect,
+    );
     preferences.color = options.color != clap::ColorChoice::Never;
-    let limits = options.limits(if is_prompt { Limits::new() } else { Chat::LIMITS });
-    let vm = options.seed.map_or_else(Vm::new, Vm::seeded).reserve_for(&limits);
-    let style = args.style.unwrap_or_else(|| if options.json { Style::Plain } else { terminal::style(options) });
+    let limits = options.limits(if is_prompt {
+        Limits::new()
+    } else {
+        Chat::LIMITS
+    });
+    let vm = options
+        .seed
+        .map_or_else(Vm::new, Vm::seeded)
+        .reserve_for(&limits);
+    let style = args.style.unwrap_or_else(|| {
+        if options.json {
+            Style::Plain
+        } else {
+            terminal::style(options)
+        }
+    });
     let chat = Chat::new()
         .vm(vm)
         .style(style)
@@ -80,8 +104,11 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
         .bare_formulas(is_prompt);
     let mut chat = bags.iter().fold(chat, Chat::bag);
     if is_prompt {
-        let shared =
-            bags.iter().flat_map(|bag| bag.names(options.dialect).unwrap_or_default()).map(str::to_owned).collect();
+        let shared = bags
+            .iter()
+            .flat_map(|bag| bag.names(options.dialect).unwrap_or_default())
+            .map(str::to_owned)
+            .collect();
         return prompt::run(&mut chat, &args.user, shared, out);
     }
 
@@ -97,9 +124,10 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
             write_json(out, &answer)?;
         } else {
             match read {
-                Ok(text) => {
-                    chat.handle(&args.user, text).iter().try_for_each(|reply| writeln!(out, "{}", reply.text()))?
-                }
+                Ok(text) => chat
+                    .handle(&args.user, text)
+                    .iter()
+                    .try_for_each(|reply| writeln!(out, "{}", reply.text()))?,
                 Err(message) => writeln!(out, "error: {message}")?,
             }
         }
@@ -109,17 +137,27 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
 }
 
 /// The next line, or why it cannot be read; `None` at the end.
-fn next_line<'a>(input: &mut impl BufRead, line: &'a mut Vec<u8>) -> io::Result<Option<Result<&'a str, &'static str>>> {
+fn next_line<'a>(
+    input: &mut impl BufRead,
+    line: &'a mut Vec<u8>,
+) -> io::Result<Option<Result<&'a str, &'static str>>> {
     line.clear();
     if input.take(LONGEST_LINE).read_until(b'\n', line)? == 0 {
         return Ok(None);
     }
     if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
-        return input.skip_until(b'\n').map(|_| Some(Err("the line is longer than 1 MiB")));
+        return input
+            .skip_until(b'\n')
+            .map(|_| Some(Err("the line is longer than 1 MiB")));
     }
     // UTF-16 of plain letters is valid UTF-8 too, but has a zero in every pair of bytes.
-    let text = std::str::from_utf8(line).ok().filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
-    Ok(Some(text.map(|text| text.trim_start_matches('\u{feff}')).ok_or("the line is not UTF-8")))
+    let text = std::str::from_utf8(line)
+        .ok()
+        .filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
+    Ok(Some(
+        text.map(|text| text.trim_start_matches('\u{feff}'))
+            .ok_or("the line is not UTF-8"),
+    ))
 }
 
 fn message(line: &str) -> Result<(String, String), String> {

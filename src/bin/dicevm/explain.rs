@@ -11,7 +11,9 @@ use crate::failure::{Failure, Notice, write_json};
 use crate::input;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  dicevm explain 4d6kh3\n  dicevm explain --dialect roll20 '3d6+1<3'")]
+#[command(
+    after_help = "Examples:\n  dicevm explain 4d6kh3\n  dicevm explain --dialect roll20 '3d6+1<3'"
+)]
 pub struct Args {
     /// The formula; `-` reads it from standard input
     formula: Vec<OsString>,
@@ -21,7 +23,11 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
     input::params(options)?;
     let text = input::formula(options, &args.formula)?;
     let program = input::compile(&input::compiler(options, &input::bags(options)?), &text)?;
-    let (words, bytecode, (min, max)) = (program.explain(), program.disassemble().to_string(), program.bounds());
+    let (words, bytecode, (min, max)) = (
+        program.explain(),
+        program.disassemble().to_string(),
+        program.bounds(),
+    );
     let warnings: Vec<Notice<'_>> = program.warnings().iter().map(Notice::of_warning).collect();
     if options.json {
         let bytecode: Vec<&str> = bytecode.lines().map(str::trim_start).collect();
@@ -30,7 +36,9 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
             &json!({ "words": words, "min": min, "max": max, "bytecode": bytecode, "warnings": warnings }),
         )?);
     }
-    warnings.iter().for_each(|warning| warning.warn(options, &text));
+    warnings
+        .iter()
+        .for_each(|warning| warning.warn(options, &text));
     for line in words.lines().chain([""]).chain(bytecode.lines()) {
         writeln!(out, "{}", Style::Plain.escape(line))?;
     }

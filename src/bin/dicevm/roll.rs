@@ -34,8 +34,15 @@ fn faces(text: &str) -> Result<Script, String> {
             .map(Script::new)
             .map_err(|error| format!("not an array of whole numbers and texts: {error}"));
     }
-    let faces = text.split(',').map(str::trim).filter(|_| !text.trim().is_empty());
-    Ok(Script::new(faces.map(|face| face.replace('−', "-").parse().map_or_else(|_| Face::from(face), Face::Number))))
+    let faces = text
+        .split(',')
+        .map(str::trim)
+        .filter(|_| !text.trim().is_empty());
+    Ok(Script::new(faces.map(|face| {
+        face.replace('−', "-")
+            .parse()
+            .map_or_else(|_| Face::from(face), Face::Number)
+    })))
 }
 
 /// A roll, with all that `verify` needs to repeat it.
@@ -62,25 +69,47 @@ fn seed_of(seed: u64, index: u64) -> u64 {
     let mixed = seed.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    if index == 0 { seed } else { (mixed ^ mixed >> 31) >> 11 }
+    if index == 0 {
+        seed
+    } else {
+        (mixed ^ mixed >> 31) >> 11
+    }
 }
 
 pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
-    let (params, text, bags) =
-        (input::params(options)?, input::formula(options, &args.formula)?, input::bags(options)?);
+    let (params, text, bags) = (
+        input::params(options)?,
+        input::formula(options, &args.formula)?,
+        input::bags(options)?,
+    );
     let program = input::compile(&input::compiler(options, &bags), &text)?;
-    let (seed, format) = (options.seed(), Format::new().style(terminal::style(options)));
+    let (seed, format) = (
+        options.seed(),
+        Format::new().style(terminal::style(options)),
+    );
     let mut vm = Vm::seeded(seed).reserve_for(&options.limits(Limits::new()));
     if let Some(script) = &args.dice {
         vm.supply(script.clone().runs(args.times));
     }
-    let named = program.params().map(str::to_owned).zip(params.iter().map(|&value| value.into())).collect();
-    let bags: Vec<_> =
-        bags.iter().map(|bag: &Bag| serde_json::json!({ "name": bag.name(), "text": bag.text() })).collect();
+    let named = program
+        .params()
+        .map(str::to_owned)
+        .zip(params.iter().map(|&value| value.into()))
+        .collect();
+    let bags: Vec<_> = bags
+        .iter()
+        .map(|bag: &Bag| serde_json::json!({ "name": bag.name(), "text": bag.text() }))
+        .collect();
     let mut warned = Vec::new();
     for index in 0..args.times {
-        let seed = args.dice.is_none().then(|| seed_of(seed, index)).inspect(|&seed| vm.reseed(seed));
-        let roll: Roll = program.roll_with(&mut vm, &params).map_err(|error| Failure::formula(&text, error))?;
+        let seed = args
+            .dice
+            .is_none()
+            .then(|| seed_of(seed, index))
+            .inspect(|&seed| vm.reseed(seed));
+        let roll: Roll = program
+            .roll_with(&mut vm, &params)
+            .map_err(|error| Failure::formula(&text, error))?;
         if options.json {
             let record = Record {
                 results: roll.results().collect(),
@@ -105,9 +134,9 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
             }
         }
         match args.quiet {
-            true => roll
-                .results()
-                .try_for_each(|result| writeln!(out, "{}", Style::Plain.escape(&result.value().to_string())))?,
+            true => roll.results().try_for_each(|result| {
+                writeln!(out, "{}", Style::Plain.escape(&result.value().to_string()))
+            })?,
             false => writeln!(out, "{}", format.roll(&roll))?,
         }
     }

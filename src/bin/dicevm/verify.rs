@@ -65,9 +65,14 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
     for record in serde_json::Deserializer::from_str(file.text()).into_iter::<Record>() {
         records += 1;
         let record = record.map_err(|error| {
-            Failure::File(format!("{}: record {records} is not one that `roll --json` wrote: {error}", file.name()))
+            Failure::File(format!(
+                "{}: record {records} is not one that `roll --json` wrote: {error}",
+                file.name()
+            ))
         })?;
-        let problem = repeat(&record, &limits, &mut vm).and_then(|roll| compare(&record, &roll)).err();
+        let problem = repeat(&record, &limits, &mut vm)
+            .and_then(|roll| compare(&record, &roll))
+            .err();
         all_hold &= problem.is_none();
         if options.json {
             write_json(
@@ -84,7 +89,11 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
             }
             None => "ok".to_owned(),
         };
-        writeln!(out, "record {records} ({}): {verdict}", terminal::clipped(&record.formula, 40))?;
+        writeln!(
+            out,
+            "record {records} ({}): {verdict}",
+            terminal::clipped(&record.formula, 40)
+        )?;
     }
     match (records, all_hold) {
         (0, _) => Err(Failure::File(format!("{} holds no records", file.name()))),
@@ -94,7 +103,10 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
 }
 
 fn is_this_version(record: &Record) -> bool {
-    record.version.as_deref().is_none_or(|version| version == env!("CARGO_PKG_VERSION"))
+    record
+        .version
+        .as_deref()
+        .is_none_or(|version| version == env!("CARGO_PKG_VERSION"))
 }
 
 fn repeat(record: &Record, limits: &Limits, vm: &mut Vm) -> Result<Roll, String> {
@@ -106,30 +118,58 @@ fn repeat(record: &Record, limits: &Limits, vm: &mut Vm) -> Result<Roll, String>
         _ => return Err("a record has either a seed or supplied faces".to_owned()),
     }
     let mut roll = || {
-        let compiler = Compiler::new().dialect(record.dialect.parse()?).limits(limits.clone());
-        let compiler = record.bags.iter().fold(compiler, |compiler, bag| compiler.bag(&Bag::new(&bag.name, &bag.text)));
-        record.params.keys().fold(compiler, Compiler::param).compile(&record.formula)?.roll_with(vm, &params)
+        let compiler = Compiler::new()
+            .dialect(record.dialect.parse()?)
+            .limits(limits.clone());
+        let compiler = record.bags.iter().fold(compiler, |compiler, bag| {
+            compiler.bag(&Bag::new(&bag.name, &bag.text))
+        });
+        record
+            .params
+            .keys()
+            .fold(compiler, Compiler::param)
+            .compile(&record.formula)?
+            .roll_with(vm, &params)
     };
     roll().map_err(|error| format!("it cannot be rolled again: {error}"))
 }
 
 fn compare(record: &Record, roll: &Roll) -> Result<(), String> {
     let faces: Vec<Face<'_>> = roll.faces().collect();
-    if let Some((index, (recorded, drawn))) =
-        record.dice.iter().zip(&faces).enumerate().find(|(_, (recorded, drawn))| recorded != drawn)
+    if let Some((index, (recorded, drawn))) = record
+        .dice
+        .iter()
+        .zip(&faces)
+        .enumerate()
+        .find(|(_, (recorded, drawn))| recorded != drawn)
     {
-        return Err(format!("die {} is recorded as {recorded}, but the seed gives {drawn}", index + 1));
+        return Err(format!(
+            "die {} is recorded as {recorded}, but the seed gives {drawn}",
+            index + 1
+        ));
     }
     if record.dice.len() != faces.len() {
-        return Err(format!("{} dice are recorded, but the roll draws {}", record.dice.len(), faces.len()));
+        return Err(format!(
+            "{} dice are recorded, but the roll draws {}",
+            record.dice.len(),
+            faces.len()
+        ));
     }
     let lists = [
-        ("result", &record.results, roll.results().collect::<Vec<_>>()),
+        (
+            "result",
+            &record.results,
+            roll.results().collect::<Vec<_>>(),
+        ),
         ("bag value", &record.bag_values, roll.bag_values().collect()),
     ];
     for (what, recorded, found) in lists {
         if recorded.len() != found.len() {
-            return Err(format!("{} {what}s are recorded, but the formula has {}", recorded.len(), found.len()));
+            return Err(format!(
+                "{} {what}s are recorded, but the formula has {}",
+                recorded.len(),
+                found.len()
+            ));
         }
         for (index, (recorded, found)) in recorded.iter().zip(found).enumerate() {
             let found: Recorded = serde_json::to_string(&found)
@@ -142,7 +182,11 @@ fn compare(record: &Record, roll: &Roll) -> Result<(), String> {
     Ok(())
 }
 
-fn compare_result(recorded: &Recorded, found: &Recorded, with_breakdown: bool) -> Result<(), String> {
+fn compare_result(
+    recorded: &Recorded,
+    found: &Recorded,
+    with_breakdown: bool,
+) -> Result<(), String> {
     const KEYS: [(&str, &str); 8] = [
         ("value", "total"),
         ("exact", "fraction"),
@@ -154,16 +198,25 @@ fn compare_result(recorded: &Recorded, found: &Recorded, with_breakdown: bool) -
         ("term", "tree"),
     ];
     for (key, what) in &KEYS[..if with_breakdown { 8 } else { 6 }] {
-        let [recorded, found] = [recorded, found].map(|result| result.get(*key).map_or("null", |raw| raw.get()));
+        let [recorded, found] =
+            [recorded, found].map(|result| result.get(*key).map_or("null", |raw| raw.get()));
         // A record may leave out the breakdown, and a tool may have written it again with other spacing.
         let is_omitted = recorded == "null" && matches!(*key, "text" | "term");
-        let agree = match (serde_json::from_str::<Value>(recorded), serde_json::from_str::<Value>(found)) {
+        let agree = match (
+            serde_json::from_str::<Value>(recorded),
+            serde_json::from_str::<Value>(found),
+        ) {
             (Ok(recorded), Ok(found)) => recorded == found,
-            _ => recorded.split_whitespace().collect::<String>() == found.split_whitespace().collect::<String>(),
+            _ => {
+                recorded.split_whitespace().collect::<String>()
+                    == found.split_whitespace().collect::<String>()
+            }
         };
         if !agree && !is_omitted {
             let [recorded, found] = [recorded, found].map(|text| terminal::clipped(text, 80));
-            return Err(format!("the {what} is recorded as {recorded}, but the dice give {found}"));
+            return Err(format!(
+                "the {what} is recorded as {recorded}, but the dice give {found}"
+            ));
         }
     }
     Ok(())

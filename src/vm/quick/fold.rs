@@ -43,11 +43,24 @@ fn any_number<const FOLD: usize>(pool: &Plain, generator: &mut Generator) -> i64
 fn one_word<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Generator) -> i64 {
     #[cold]
     #[inline(never)]
-    fn in_doubt<const FOLD: usize>(pool: &Plain, generator: &mut Generator, value: i64, rest: u64) -> i64 {
-        if pool.batching.is_fair(rest, pool.dice) { value } else { any_number::<FOLD>(pool, generator) }
+    fn in_doubt<const FOLD: usize>(
+        pool: &Plain,
+        generator: &mut Generator,
+        value: i64,
+        rest: u64,
+    ) -> i64 {
+        if pool.batching.is_fair(rest, pool.dice) {
+            value
+        } else {
+            any_number::<FOLD>(pool, generator)
+        }
     }
     let (start, add) = Fold::ALL[FOLD].rule(pool.window);
     let (folded, rest) = pool.batching.cut(generator.word(), DICE, start, add);
     let value = Fold::ALL[FOLD].finish(folded) as i64;
-    if rest >= pool.batching.safe { value } else { in_doubt::<FOLD>(pool, generator, value, rest) }
+    if rest >= pool.batching.safe {
+        value
+    } else {
+        in_doubt::<FOLD>(pool, generator, value, rest)
+    }
 }

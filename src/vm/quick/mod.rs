@@ -36,7 +36,11 @@ impl Slots for Params<'_> {
 
 /// The value of a program that is one sum, unless it gives up. It is small, so that it can be part of a caller's loop.
 #[inline(always)]
-pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[i64]) -> Option<i64> {
+pub(super) fn straight(
+    program: &Straight,
+    generator: &mut Generator,
+    params: &[i64],
+) -> Option<i64> {
     if params.len() != program.params.len() {
         return None;
     }
@@ -50,7 +54,10 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
             + match &program.pools {
                 Pools::Die(die) => fold::die(die, generator),
                 Pools::One(pool) => plain(pool, generator) * pool.factor,
-                Pools::Several(pools) => pools.iter().map(|pool| plain(pool, generator) * pool.factor).sum(),
+                Pools::Several(pools) => pools
+                    .iter()
+                    .map(|pool| plain(pool, generator) * pool.factor)
+                    .sum(),
                 pools => pools_or_give_up(pools, generator, params)?,
             },
     )
@@ -58,11 +65,14 @@ pub(super) fn straight(program: &Straight, generator: &mut Generator, params: &[
 
 #[inline(never)]
 fn pools_or_give_up(pools: &Pools, generator: &mut Generator, params: &[i64]) -> Option<i64> {
-    let Pools::Any(pools) = pools else { return None };
+    let Pools::Any(pools) = pools else {
+        return None;
+    };
     let (saved, params) = (generator.clone(), Params(params));
     let total = pools.iter().try_fold(0, |total, (kernel, factor)| {
-        let dice = Some(count(kernel, &params))
-            .filter(|&dice| matches!(kernel.count, Count::Fixed(_)) || dice <= MOST_COMPUTED.into())?;
+        let dice = Some(count(kernel, &params)).filter(|&dice| {
+            matches!(kernel.count, Count::Fixed(_)) || dice <= MOST_COMPUTED.into()
+        })?;
         Some(total + factor * roll(kernel, dice as u32, generator, &params)?.value)
     });
     if total.is_none() {
@@ -80,7 +90,12 @@ pub(super) fn count(kernel: &Kernel, slots: &impl Slots) -> u64 {
 }
 
 #[inline]
-pub(super) fn pool(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slots) -> Option<Rolled> {
+pub(super) fn pool(
+    kernel: &Kernel,
+    dice: u32,
+    generator: &mut Generator,
+    slots: &impl Slots,
+) -> Option<Rolled> {
     let saved = generator.clone();
     let rolled = roll(kernel, dice, generator, slots);
     if rolled.is_none() {
@@ -90,25 +105,49 @@ pub(super) fn pool(kernel: &Kernel, dice: u32, generator: &mut Generator, slots:
 }
 
 #[inline(always)]
-fn roll(kernel: &Kernel, dice: u32, generator: &mut Generator, slots: &impl Slots) -> Option<Rolled> {
+fn roll(
+    kernel: &Kernel,
+    dice: u32,
+    generator: &mut Generator,
+    slots: &impl Slots,
+) -> Option<Rolled> {
     let batching = kernel.batching;
     let mut folded = |fold: Fold, window: Window| {
-        if dice == 0 { 0 } else { plain(&Plain::new(batching, (fold, window), dice, 1), generator) }
+        if dice == 0 {
+            0
+        } else {
+            plain(&Plain::new(batching, (fold, window), dice, 1), generator)
+        }
     };
-    let whole = |value: i64, extra: u32| Rolled { value, extra, dice: dice + extra, kept: dice + extra };
+    let whole = |value: i64, extra: u32| Rolled {
+        value,
+        extra,
+        dice: dice + extra,
+        kept: dice + extra,
+    };
     Some(match &kernel.method {
-        Method::Fold(Fold::Sum, window) => whole(folded(Fold::Sum, *window) + kernel.first * i64::from(dice), 0),
+        Method::Fold(Fold::Sum, window) => whole(
+            folded(Fold::Sum, *window) + kernel.first * i64::from(dice),
+            0,
+        ),
         &Method::Fold(fold, window) => Rolled {
             kept: fold.kept(dice),
-            ..whole(folded(fold, window) + kernel.first * i64::from(fold.faces(dice)), 0)
+            ..whole(
+                folded(fold, window) + kernel.first * i64::from(fold.faces(dice)),
+                0,
+            )
         },
         Method::CountComputed(member) => match member.intervals(slots) {
-            [interval, (1, 0)] => whole(folded(Fold::Count, Window::new(interval, kernel.first)), 0),
+            [interval, (1, 0)] => {
+                whole(folded(Fold::Count, Window::new(interval, kernel.first)), 0)
+            }
             _ => return None,
         },
         // Which die an extra roll belongs to does not change a sum, so only the number still owed is kept.
         &Method::Exploding(window) => {
-            let add = |(sum, owed): (i64, u32), index: u64| (sum + index as i64, owed + u32::from(window.holds(index)));
+            let add = |(sum, owed): (i64, u32), index: u64| {
+                (sum + index as i64, owed + u32::from(window.holds(index)))
+            };
             let ((mut sum, mut owed), mut extra) = (batching.fold(generator, dice, (0, 0), add), 0);
             while owed > 0 {
                 (sum, owed) = add((sum, owed - 1), batching.one(generator));

@@ -6,16 +6,29 @@ use crate::rng::Generator;
 
 /// Rolls into a small array, in which a die is its value less the first face.
 #[inline(never)]
-pub(super) fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &mut Generator) -> Option<Rolled> {
+pub(super) fn stored(
+    kernel: &Kernel,
+    plan: &Stored,
+    count: usize,
+    generator: &mut Generator,
+) -> Option<Rolled> {
     if count > MOST_STORED {
         return None;
     }
     let (batching, mut dice) = (kernel.batching, [0_i32; MOST_STORED]);
 
-    let (mut len, mut unfinished) = batching.fold(generator, count as u32, (0, 0_u64), |(len, unfinished), index| {
-        dice[len % MOST_STORED] = index as i32;
-        (len + 1, unfinished | u64::from(plan.unfinished.holds(index)) << (len % MOST_STORED))
-    });
+    let (mut len, mut unfinished) = batching.fold(
+        generator,
+        count as u32,
+        (0, 0_u64),
+        |(len, unfinished), index| {
+            dice[len % MOST_STORED] = index as i32;
+            (
+                len + 1,
+                unfinished | u64::from(plan.unfinished.holds(index)) << (len % MOST_STORED),
+            )
+        },
+    );
     let mut extra = 0;
     let mut draw = || {
         extra += 1;
@@ -33,8 +46,8 @@ pub(super) fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &m
             index = settle(plan, draw()?, &mut draw)?;
             let counted = index as i32 - i32::from(plan.penetrate);
             if plan.compound {
-                dice[place] =
-                    Some(dice[place] + counted + kernel.first as i32).filter(|die| die.abs() <= SMALL as i32)?;
+                dice[place] = Some(dice[place] + counted + kernel.first as i32)
+                    .filter(|die| die.abs() <= SMALL as i32)?;
             } else {
                 // A sum and a count do not depend on order, so an extra die need not stand by its parent.
                 *dice.get_mut(len)? = counted;
@@ -61,14 +74,21 @@ pub(super) fn stored(kernel: &Kernel, plan: &Stored, count: usize, generator: &m
                 if window.is_empty() {
                     0
                 } else {
-                    kept.iter().filter(|&&die| (die != i32::MIN) & window.holds(i64::from(die) as u64)).count() as i64
+                    kept.iter()
+                        .filter(|&&die| (die != i32::MIN) & window.holds(i64::from(die) as u64))
+                        .count() as i64
                 }
             };
             hits(success) + hits(double) - hits(failure)
         }
         None => i64::from(kept.iter().sum::<i32>()) + kernel.first * window.len() as i64,
     };
-    Some(Rolled { value, extra, dice: len as u32, kept: window.len() as u32 })
+    Some(Rolled {
+        value,
+        extra,
+        dice: len as u32,
+        kept: window.len() as u32,
+    })
 }
 
 #[inline(always)]
@@ -90,13 +110,26 @@ fn keep<'d, const N: usize>(
     dropped: i32,
 ) -> &'d [i32] {
     // The place in the low bits breaks ties, and places with no die rank above all.
-    let key = |place: usize| if (place as i32) < len as i32 { dice[place] * 16 + place as i32 } else { i32::MAX };
+    let key = |place: usize| {
+        if (place as i32) < len as i32 {
+            dice[place] * 16 + place as i32
+        } else {
+            i32::MAX
+        }
+    };
     let (keys, mut ranks): ([i32; N], _) = (std::array::from_fn(key), [0_i32; N]);
     for &other in &keys[..len] {
-        ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += i32::from(other < key));
+        ranks
+            .iter_mut()
+            .zip(keys)
+            .for_each(|(rank, key)| *rank += i32::from(other < key));
     }
     for (die, rank) in dice.iter_mut().zip(ranks) {
-        *die = if (window.start as i32 <= rank) & (rank < window.end as i32) { *die } else { dropped };
+        *die = if (window.start as i32 <= rank) & (rank < window.end as i32) {
+            *die
+        } else {
+            dropped
+        };
     }
     &dice[..N]
 }

@@ -40,36 +40,78 @@ fn label(text: &str, most: usize) -> String {
 
 fn of_outcomes(findings: &Findings<'_>) -> Chart {
     let (series, shown) = (findings.series(), findings.args.show);
-    let rows = bins::rows(&series.iter().map(|&(_, summary)| summary).collect::<Vec<_>>(), 60);
-    let chances = |column: usize| rows.iter().map(|row| row.cells[column].get(shown).unwrap_or(f64::NAN)).collect();
+    let rows = bins::rows(
+        &series
+            .iter()
+            .map(|&(_, summary)| summary)
+            .collect::<Vec<_>>(),
+        60,
+    );
+    let chances = |column: usize| {
+        rows.iter()
+            .map(|row| row.cells[column].get(shown).unwrap_or(f64::NAN))
+            .collect()
+    };
     Chart {
         x_title: "result".to_owned(),
         y_title: format!("chance of {} this", shown.name()),
         places: rows.iter().map(|row| row.label.clone()).collect(),
-        series: series.iter().enumerate().map(|(column, (title, _))| ((*title).to_owned(), chances(column))).collect(),
+        series: series
+            .iter()
+            .enumerate()
+            .map(|(column, (title, _))| ((*title).to_owned(), chances(column)))
+            .collect(),
         is_percent: true,
-        has_bars: series.len() == 1 || rows.iter().any(|row| row.cells[0].get(bins::Measure::AtLeast).is_none()),
+        has_bars: series.len() == 1
+            || rows
+                .iter()
+                .any(|row| row.cells[0].get(bins::Measure::AtLeast).is_none()),
     }
 }
 
 /// The last range runs along the x axis, and each value of the first, if there are two, has a line.
 fn of_sweep(findings: &Findings<'_>) -> Chart {
     let swept = findings.swept();
-    let (along, outer) = (swept[swept.len() - 1].1, swept.first().filter(|_| swept.len() == 2));
-    let places: Vec<String> = along.values.clone().map(|value| value.to_string()).collect();
+    let (along, outer) = (
+        swept[swept.len() - 1].1,
+        swept.first().filter(|_| swept.len() == 2),
+    );
+    let places: Vec<String> = along
+        .values
+        .clone()
+        .map(|value| value.to_string())
+        .collect();
     let line = |answers: &[super::Answer<'_>]| {
         let title = answers[0].title(answers[0].report.last());
         let title = outer.map_or_else(
             || title.to_owned(),
             |(place, binding)| format!("{} = {}: {title}", binding.name, answers[0].params[*place]),
         );
-        (title, answers.iter().map(|answer| headline(answer.report.last())).collect())
+        (
+            title,
+            answers
+                .iter()
+                .map(|answer| headline(answer.report.last()))
+                .collect(),
+        )
     };
-    let is_percent = findings.answers.iter().all(|answer| answer.report.last().success().is_some());
+    let is_percent = findings
+        .answers
+        .iter()
+        .all(|answer| answer.report.last().success().is_some());
     Chart {
         x_title: along.name.clone(),
-        y_title: if is_percent { "chance of success" } else { "mean" }.to_owned(),
-        series: findings.by_formula().flat_map(|answers| answers.chunks(places.len())).map(line).collect(),
+        y_title: if is_percent {
+            "chance of success"
+        } else {
+            "mean"
+        }
+        .to_owned(),
+        series: findings
+            .by_formula()
+            .flat_map(|answers| answers.chunks(places.len()))
+            .map(line)
+            .collect(),
         places,
         is_percent,
         has_bars: false,
@@ -77,26 +119,48 @@ fn of_sweep(findings: &Findings<'_>) -> Chart {
 }
 
 pub fn draw(findings: &Findings<'_>) -> Result<String, String> {
-    let (chart, mut svg) =
-        (if findings.swept().is_empty() { of_outcomes(findings) } else { of_sweep(findings) }, String::new());
+    let (chart, mut svg) = (
+        if findings.swept().is_empty() {
+            of_outcomes(findings)
+        } else {
+            of_sweep(findings)
+        },
+        String::new(),
+    );
     chart.draw(&mut svg).map_err(|error| error.to_string())?;
     Ok(svg)
 }
 
 impl Chart {
     fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
-        let titles: Vec<String> = self.series.iter().map(|(title, _)| label(title, 90)).collect();
-        let entry =
-            (titles.iter().map(|title| title.chars().count()).max().unwrap_or(0) as u32 * 8 + 50).min(WIDTH - 80);
+        let titles: Vec<String> = self
+            .series
+            .iter()
+            .map(|(title, _)| label(title, 90))
+            .collect();
+        let entry = (titles
+            .iter()
+            .map(|title| title.chars().count())
+            .max()
+            .unwrap_or(0) as u32
+            * 8
+            + 50)
+            .min(WIDTH - 80);
         let across = (WIDTH - 80) / entry;
         let legend_height = (titles.len() as u32).div_ceil(across) * LEGEND_ROW + 12;
-        let root = SVGBackend::with_string(svg, (WIDTH, PLOT_HEIGHT + legend_height)).into_drawing_area();
+        let root =
+            SVGBackend::with_string(svg, (WIDTH, PLOT_HEIGHT + legend_height)).into_drawing_area();
         root.fill(&WHITE)?;
         let (legend, plot) = root.split_vertically(legend_height);
         for (index, title) in (0..).zip(&titles) {
-            let (x, y) = ((76 + index % across * entry) as i32, (22 + index / across * LEGEND_ROW) as i32);
-            legend
-                .draw(&Rectangle::new([(x, y - 6), (x + 18, y + 5)], COLORS[index as usize % COLORS.len()].filled()))?;
+            let (x, y) = (
+                (76 + index % across * entry) as i32,
+                (22 + index / across * LEGEND_ROW) as i32,
+            );
+            legend.draw(&Rectangle::new(
+                [(x, y - 6), (x + 18, y + 5)],
+                COLORS[index as usize % COLORS.len()].filled(),
+            ))?;
             legend.draw_text(
                 title,
                 &TextStyle::from((FONT, 18)).pos(Pos::new(HPos::Left, VPos::Center)),
@@ -104,10 +168,19 @@ impl Chart {
             )?;
         }
 
-        let heights =
-            || self.series.iter().flat_map(|(_, heights)| heights).copied().filter(|height| height.abs() < 1e300);
+        let heights = || {
+            self.series
+                .iter()
+                .flat_map(|(_, heights)| heights)
+                .copied()
+                .filter(|height| height.abs() < 1e300)
+        };
         let (low, high) = (heights().fold(0.0, f64::min), heights().fold(0.0, f64::max));
-        let high = if high > low { high + (high - low) * 0.04 } else { low + 1.0 };
+        let high = if high > low {
+            high + (high - low) * 0.04
+        } else {
+            low + 1.0
+        };
         let places = self.places.len();
         let mut chart = ChartBuilder::on(&plot)
             .margin(12)
@@ -115,14 +188,26 @@ impl Chart {
             .x_label_area_size(48)
             .y_label_area_size(64)
             .build_cartesian_2d(-0.6..places as f64 - 0.4, low..high)?;
-        let widest = self.places.iter().map(|place| place.chars().count()).max().unwrap_or(1).min(16);
+        let widest = self
+            .places
+            .iter()
+            .map(|place| place.chars().count())
+            .max()
+            .unwrap_or(1)
+            .min(16);
         let x_label = |x: &f64| {
             self.places
                 .get(x.round() as usize)
                 .filter(|_| (x - x.round()).abs() < 1e-6 && *x > -0.5)
                 .map_or_else(String::new, |place| label(place, 16))
         };
-        let y_label = |y: &f64| if self.is_percent { format!("{}%", decimal(y * 100.0)) } else { decimal(*y) };
+        let y_label = |y: &f64| {
+            if self.is_percent {
+                format!("{}%", decimal(y * 100.0))
+            } else {
+                decimal(*y)
+            }
+        };
         chart
             .configure_mesh()
             .disable_x_mesh()
@@ -148,15 +233,16 @@ impl Chart {
             if self.has_bars {
                 let width = 0.84 / self.series.len() as f64;
                 let left = index as f64 * width - 0.42;
-                chart.draw_series(
-                    points
-                        .filter(|&(_, y)| y > 0.0)
-                        .map(|(x, y)| Rectangle::new([(x + left, 0.0), (x + left + width, y)], color.filled())),
-                )?;
+                chart.draw_series(points.filter(|&(_, y)| y > 0.0).map(|(x, y)| {
+                    Rectangle::new([(x + left, 0.0), (x + left + width, y)], color.filled())
+                }))?;
             } else {
                 chart.draw_series(LineSeries::new(points.clone(), color.stroke_width(2)))?;
-                chart
-                    .draw_series(points.filter(|_| places <= 100).map(|point| Circle::new(point, 3, color.filled())))?;
+                chart.draw_series(
+                    points
+                        .filter(|_| places <= 100)
+                        .map(|point| Circle::new(point, 3, color.filled())),
+                )?;
             }
         }
         Ok(root.present()?)

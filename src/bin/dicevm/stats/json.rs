@@ -55,20 +55,31 @@ struct Outcome<'a> {
 
 /// Written one by one, because there may be a million.
 fn outcomes<S: Serializer>(summary: &Summary, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(summary.outcomes().map(|chance: Chance<'_>| Outcome {
-        value: chance.value(),
-        exact: chance.value().as_ratio().filter(|&(_, den)| den != 1).map(|(num, den)| format!("{num}/{den}")),
-        probability: chance.probability(),
-        fraction: chance.fraction(),
-        count: chance.count(),
-        at_least: chance.at_least(),
-        at_most: chance.at_most(),
+    serializer.collect_seq(summary.outcomes().map(|chance: Chance<'_>| {
+        Outcome {
+            value: chance.value(),
+            exact: chance
+                .value()
+                .as_ratio()
+                .filter(|&(_, den)| den != 1)
+                .map(|(num, den)| format!("{num}/{den}")),
+            probability: chance.probability(),
+            fraction: chance.fraction(),
+            count: chance.count(),
+            at_least: chance.at_least(),
+            at_most: chance.at_most(),
+        }
     }))
 }
 
 fn odds<'a>(summary: &'a Summary, percentiles: &[f64]) -> Odds<'a> {
     let mut method = match summary.method() {
-        Method::Sampled { rolls, seed, engine, .. } => {
+        Method::Sampled {
+            rolls,
+            seed,
+            engine,
+            ..
+        } => {
             json!({ "method": "sampled", "rolls": rolls, "seed": seed, "engine": engine.name(), "margin": summary.margin() })
         }
         _ => json!({ "method": "exact", "truncated": summary.truncated() }),
@@ -86,7 +97,12 @@ fn odds<'a>(summary: &'a Summary, percentiles: &[f64]) -> Odds<'a> {
         median: summary.quantile(0.5),
         percentiles: percentiles
             .iter()
-            .map(|percent| (percent.to_string(), json!(summary.quantile(percent / 100.0))))
+            .map(|percent| {
+                (
+                    percent.to_string(),
+                    json!(summary.quantile(percent / 100.0)),
+                )
+            })
             .collect(),
         success: summary.success(),
         outcomes: summary,
@@ -96,15 +112,25 @@ fn odds<'a>(summary: &'a Summary, percentiles: &[f64]) -> Odds<'a> {
 
 pub fn write(findings: &Findings<'_>, out: &mut impl Write) -> io::Result<()> {
     let formulas: Vec<_> = findings.by_formula().collect();
-    for (place, answer) in formulas.iter().flat_map(|answers| answers.iter().enumerate()) {
-        let others =
-            formulas.iter().filter_map(|others| others.get(place)).filter(|other| !std::ptr::eq(*other, answer));
+    for (place, answer) in formulas
+        .iter()
+        .flat_map(|answers| answers.iter().enumerate())
+    {
+        let others = formulas
+            .iter()
+            .filter_map(|others| others.get(place))
+            .filter(|other| !std::ptr::eq(*other, answer));
         let against = others.map(|other| {
             let contest = answer.report.last().against(other.report.last());
             json!({ "formula": other.program.source(), "wins": contest.wins, "ties": contest.ties, "losses": contest.losses })
         });
         let object = Object {
-            results: answer.report.results().iter().map(|summary| odds(summary, &findings.args.percentiles)).collect(),
+            results: answer
+                .report
+                .results()
+                .iter()
+                .map(|summary| odds(summary, &findings.args.percentiles))
+                .collect(),
             warnings: answer.notices(),
             formula: answer.program.source(),
             params: answer

@@ -76,18 +76,23 @@ struct Answer<'a> {
 impl Answer<'_> {
     /// Its warnings, and one for the runs that failed.
     fn notices(&self) -> Vec<Notice<'_>> {
-        let failures = self
-            .report
-            .last()
-            .error()
-            .map(|error| Notice::of_failures(&number::percent(self.report.last().errors()), error));
-        self.report.warnings().iter().map(Notice::of_warning).chain(failures).collect()
+        let failures =
+            self.report.last().error().map(|error| {
+                Notice::of_failures(&number::percent(self.report.last().errors()), error)
+            });
+        self.report
+            .warnings()
+            .iter()
+            .map(Notice::of_warning)
+            .chain(failures)
+            .collect()
     }
 
     /// What to call a result: a whole program of one short line if it has no other, and otherwise its statement.
     fn title<'s>(&'s self, summary: &'s Summary) -> &'s str {
         let source = self.program.source().trim();
-        if self.report.results().len() == 1 && source.len() <= 60 && !source.contains(['\n', '\r']) {
+        if self.report.results().len() == 1 && source.len() <= 60 && !source.contains(['\n', '\r'])
+        {
             source
         } else {
             summary.text()
@@ -105,18 +110,29 @@ struct Findings<'a> {
 impl<'a> Findings<'a> {
     /// The parameters that are swept, with their places among all.
     fn swept(&self) -> Vec<(usize, &Binding)> {
-        self.lets.iter().enumerate().filter(|(_, binding)| binding.sweeps).collect()
+        self.lets
+            .iter()
+            .enumerate()
+            .filter(|(_, binding)| binding.sweeps)
+            .collect()
     }
 
     fn by_formula(&self) -> impl Iterator<Item = &[Answer<'a>]> {
-        self.answers.chunk_by(|a, b| std::ptr::eq(a.program, b.program))
+        self.answers
+            .chunk_by(|a, b| std::ptr::eq(a.program, b.program))
     }
 
     /// Every result, with its title.
     fn series(&self) -> Vec<(&str, &Summary)> {
         self.answers
             .iter()
-            .flat_map(|answer| answer.report.results().iter().map(|summary| (answer.title(summary), summary)))
+            .flat_map(|answer| {
+                answer
+                    .report
+                    .results()
+                    .iter()
+                    .map(|summary| (answer.title(summary), summary))
+            })
             .collect()
     }
 }
@@ -135,53 +151,99 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
         .iter()
         .map(|text| input::compile(&compiler, text))
         .collect::<Result<Vec<_>, _>>()?;
-    let (seed, mut findings) = (options.seed(), Findings { args, lets: &options.lets, answers: Vec::new() });
+    let (seed, mut findings) = (
+        options.seed(),
+        Findings {
+            args,
+            lets: &options.lets,
+            answers: Vec::new(),
+        },
+    );
     for (index, program) in programs.iter().enumerate() {
-        for params in combinations.iter().take_while(|_| !INTERRUPTED.load(Ordering::Relaxed)) {
+        for params in combinations
+            .iter()
+            .take_while(|_| !INTERRUPTED.load(Ordering::Relaxed))
+        {
             let report = find(args, program, params, seed.wrapping_add(index as u64))
                 .map_err(|error| Failure::formula(program.source(), error))?;
-            findings.answers.push(Answer { program, params: params.clone(), report });
+            findings.answers.push(Answer {
+                program,
+                params: params.clone(),
+                report,
+            });
         }
     }
     if INTERRUPTED.load(Ordering::Relaxed) {
-        let _ = writeln!(std::io::stderr(), "interrupted: these are the rolls made so far");
+        let _ = writeln!(
+            std::io::stderr(),
+            "interrupted: these are the rolls made so far"
+        );
     }
     if let Some(path) = &args.svg {
-        let written =
-            chart::draw(&findings).and_then(|svg| std::fs::write(path, svg).map_err(|error| error.to_string()));
-        written.map_err(|error| Failure::File(format!("cannot write {}: {error}", path.display())))?;
+        let written = chart::draw(&findings)
+            .and_then(|svg| std::fs::write(path, svg).map_err(|error| error.to_string()));
+        written
+            .map_err(|error| Failure::File(format!("cannot write {}: {error}", path.display())))?;
     }
     if options.json {
         return Ok(json::write(&findings, out)?);
     }
     // Of a sweep's answers, the one with the most to say speaks for all.
-    for answer in
-        findings.by_formula().filter_map(|answers| answers.iter().rev().max_by_key(|answer| answer.notices().len()))
-    {
-        answer.notices().iter().for_each(|notice| notice.warn(options, answer.program.source()));
+    for answer in findings.by_formula().filter_map(|answers| {
+        answers
+            .iter()
+            .rev()
+            .max_by_key(|answer| answer.notices().len())
+    }) {
+        answer
+            .notices()
+            .iter()
+            .for_each(|notice| notice.warn(options, answer.program.source()));
     }
-    Ok(if args.csv { csv::write(&findings, out) } else { text::write(&findings, out) }?)
+    Ok(if args.csv {
+        csv::write(&findings, out)
+    } else {
+        text::write(&findings, out)
+    }?)
 }
 
 /// A value for each parameter, in every way.
 fn combinations(lets: &[Binding]) -> Result<Vec<Vec<i64>>, Failure> {
     const MOST: u64 = 10_000;
     let size = lets.iter().fold(1_u64, |size, binding| {
-        size.saturating_mul(binding.values.end().abs_diff(*binding.values.start()).saturating_add(1))
+        size.saturating_mul(
+            binding
+                .values
+                .end()
+                .abs_diff(*binding.values.start())
+                .saturating_add(1),
+        )
     });
     if size > MOST || lets.iter().filter(|binding| binding.sweeps).count() > 2 {
-        return Err(Failure::Usage(format!("a sweep takes one or two ranges, with at most {MOST} combinations")));
+        return Err(Failure::Usage(format!(
+            "a sweep takes one or two ranges, with at most {MOST} combinations"
+        )));
     }
     let extend = |before: Vec<Vec<i64>>, binding: &Binding| {
         before
             .iter()
-            .flat_map(|before| binding.values.clone().map(move |value| [before, &[value][..]].concat()))
+            .flat_map(|before| {
+                binding
+                    .values
+                    .clone()
+                    .map(move |value| [before, &[value][..]].concat())
+            })
             .collect()
     };
     Ok(lets.iter().fold(vec![Vec::new()], extend))
 }
 
-fn find(args: &Args, program: &Program, params: &[i64], seed: u64) -> Result<Report, dicevm::Error> {
+fn find(
+    args: &Args,
+    program: &Program,
+    params: &[i64],
+    seed: u64,
+) -> Result<Report, dicevm::Error> {
     const PATIENCE: Duration = Duration::from_millis(300);
     static HANDLER: Once = Once::new();
     let (start, mut bar) = (Instant::now(), None::<ProgressBar>);
@@ -194,8 +256,10 @@ fn find(args: &Args, program: &Program, params: &[i64], seed: u64) -> Result<Rep
         };
         HANDLER.call_once(|| drop(ctrlc::set_handler(interrupt)));
         if bar.is_none() && start.elapsed() > PATIENCE {
-            let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left; Ctrl-C shows what there is")
-                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let style = ProgressStyle::with_template(
+                "{wide_bar} {percent}%, {eta} left; Ctrl-C shows what there is",
+            )
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
             bar = Some(if std::io::stderr().is_terminal() {
                 ProgressBar::new(rolls).with_style(style)
             } else {
@@ -204,9 +268,15 @@ fn find(args: &Args, program: &Program, params: &[i64], seed: u64) -> Result<Rep
         }
         bar.iter().for_each(|bar| bar.set_position(done));
     };
-    let analysis =
-        program.analysis().params(params).threads(args.threads.unwrap_or(0) as usize).fractions(args.fractions);
-    let analysis = analysis.intermediate(args.all).progress(progress).cancel_on(&INTERRUPTED);
+    let analysis = program
+        .analysis()
+        .params(params)
+        .threads(args.threads.unwrap_or(0) as usize)
+        .fractions(args.fractions);
+    let analysis = analysis
+        .intermediate(args.all)
+        .progress(progress)
+        .cancel_on(&INTERRUPTED);
     let report = match args.rolls {
         Some(rolls) => analysis.simulate(rolls, seed),
         None if args.exact || args.fractions => analysis.distribution(),

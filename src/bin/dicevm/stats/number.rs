@@ -15,14 +15,21 @@ pub fn decimal(number: f64) -> String {
     match number.abs() {
         _ if number.is_nan() => "-".to_owned(),
         ..1e-10 => "0".to_owned(),
-        1e-3..1e15 => format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        1e-3..1e15 => format!("{number:.4}")
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned(),
         _ => format!("{number:.2e}"),
     }
 }
 
 /// A count with its thousands parted.
 pub fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", grouped(count / 1000), count % 1000)
+    }
 }
 
 pub fn value(value: Option<dicevm::Value<'_>>) -> String {

@@ -16,19 +16,39 @@ pub fn write(findings: &Findings<'_>, out: &mut impl Write) -> io::Result<()> {
     let page = Page {
         findings,
         width,
-        rows: if findings.args.fractions { 1000 } else { height.saturating_sub(8).clamp(20, 50) },
+        rows: if findings.args.fractions {
+            1000
+        } else {
+            height.saturating_sub(8).clamp(20, 50)
+        },
     };
     let series = findings.series();
     let blocks: Vec<Vec<String>> = match (findings.swept().is_empty(), findings.answers.len()) {
         (false, _) => findings
             .by_formula()
-            .flat_map(|answers| (0..answers[0].report.results().len()).map(|result| page.sweep(answers, result)))
+            .flat_map(|answers| {
+                (0..answers[0].report.results().len()).map(|result| page.sweep(answers, result))
+            })
             .collect(),
-        (true, 1) => series.iter().map(|&(title, summary)| page.histogram(title, summary)).collect(),
-        (true, _) => [page.columns(&series), vec![page.summaries(&series), page.contests()]].concat(),
+        (true, 1) => series
+            .iter()
+            .map(|&(title, summary)| page.histogram(title, summary))
+            .collect(),
+        (true, _) => [
+            page.columns(&series),
+            vec![page.summaries(&series), page.contests()],
+        ]
+        .concat(),
     };
-    let blocks: Vec<String> =
-        blocks.iter().map(|lines| lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()).collect();
+    let blocks: Vec<String> = blocks
+        .iter()
+        .map(|lines| {
+            lines
+                .iter()
+                .flat_map(|line| [line.trim_end(), "\n"])
+                .collect()
+        })
+        .collect();
     out.write_all(blocks.join("\n").as_bytes())
 }
 
@@ -40,13 +60,21 @@ struct Page<'a> {
 
 fn method(summary: &Summary) -> Vec<String> {
     match summary.method() {
-        Method::Sampled { rolls, seed, engine, .. } => vec![
+        Method::Sampled {
+            rolls,
+            seed,
+            engine,
+            ..
+        } => vec![
             format!("sampled from {} rolls", grouped(rolls)),
             format!("seed {seed}"),
             format!("engine {}", engine.name()),
         ],
         _ if summary.truncated() > 0.0 => {
-            vec!["exact".to_owned(), format!("but for {:.0e} cut from explosions", summary.truncated())]
+            vec![
+                "exact".to_owned(),
+                format!("but for {:.0e} cut from explosions", summary.truncated()),
+            ]
         }
         _ => vec!["exact".to_owned()],
     }
@@ -71,7 +99,13 @@ fn bar(share: f64, columns: usize) -> String {
 }
 
 fn figures(summary: &Summary) -> Vec<String> {
-    vec![mean(summary), decimal(summary.stddev()), value(summary.quantile(0.5)), value(summary.min()), highest(summary)]
+    vec![
+        mean(summary),
+        decimal(summary.stddev()),
+        value(summary.quantile(0.5)),
+        value(summary.min()),
+        highest(summary),
+    ]
 }
 
 const FIGURES: [&str; 5] = ["mean", "deviation", "median", "min", "max"];
@@ -101,12 +135,22 @@ impl Page<'_> {
                 .collect::<Vec<_>>(),
         ];
         for row in &rows {
-            let chances = measures.iter().map(|&measure| row.cells[0].get(measure).map(percent).unwrap_or_default());
-            table.push([clipped(&row.label, self.width - 10)].into_iter().chain(chances).collect());
+            let chances = measures
+                .iter()
+                .map(|&measure| row.cells[0].get(measure).map(percent).unwrap_or_default());
+            table.push(
+                [clipped(&row.label, self.width - 10)]
+                    .into_iter()
+                    .chain(chances)
+                    .collect(),
+            );
         }
         let mut lines = aligned(&table, false);
         let room = self.width.saturating_sub(lines[0].width() + 2).min(60);
-        let tallest = rows.iter().filter_map(|row| row.cells[0].get(shown)).fold(f64::MIN_POSITIVE, f64::max);
+        let tallest = rows
+            .iter()
+            .filter_map(|row| row.cells[0].get(shown))
+            .fold(f64::MIN_POSITIVE, f64::max);
         for (line, row) in lines[1..].iter_mut().zip(&rows) {
             let (cell, has_fractions) = (&row.cells[0], self.findings.args.fractions);
             let end = if has_fractions {
@@ -120,22 +164,36 @@ impl Page<'_> {
     }
 
     fn footer(&self, summary: &Summary) -> Vec<String> {
-        let mut parts: Vec<String> =
-            summary.success().map(|success| format!("success {}", percent(success))).into_iter().collect();
+        let mut parts: Vec<String> = summary
+            .success()
+            .map(|success| format!("success {}", percent(success)))
+            .into_iter()
+            .collect();
         let mut percentiles = Vec::new();
         if summary.min().is_some() {
-            parts.extend(FIGURES.iter().zip(figures(summary)).take(3).map(|(name, figure)| format!("{name} {figure}")));
-            parts.push(format!("range {} to {}", value(summary.min()), highest(summary)));
-            percentiles.extend(
-                self.findings
-                    .args
-                    .percentiles
+            parts.extend(
+                FIGURES
                     .iter()
-                    .map(|percent| format!("{percent}%: {}", value(summary.quantile(percent / 100.0)))),
+                    .zip(figures(summary))
+                    .take(3)
+                    .map(|(name, figure)| format!("{name} {figure}")),
             );
-            percentiles.iter_mut().take(1).for_each(|first| first.insert_str(0, "percentiles "));
+            parts.push(format!(
+                "range {} to {}",
+                value(summary.min()),
+                highest(summary)
+            ));
+            percentiles.extend(self.findings.args.percentiles.iter().map(|percent| {
+                format!("{percent}%: {}", value(summary.quantile(percent / 100.0)))
+            }));
+            percentiles
+                .iter_mut()
+                .take(1)
+                .for_each(|first| first.insert_str(0, "percentiles "));
         }
-        parts.extend((summary.errors() > 0.0).then(|| format!("errors {}", percent(summary.errors()))));
+        parts.extend(
+            (summary.errors() > 0.0).then(|| format!("errors {}", percent(summary.errors()))),
+        );
         let mut notes: Vec<String> = Vec::new();
         if let Method::Sampled { rolls, .. } = summary.method() {
             let margin = 100.0 * 1.96 * (0.25 / rolls as f64).sqrt();
@@ -146,9 +204,15 @@ impl Page<'_> {
                 "on each chance".to_owned(),
             ]);
         }
-        let binned = summary
-            .bin_width()
-            .map(|width| clipped(&format!("too many different outcomes: binned {} wide", decimal(width)), self.width));
+        let binned = summary.bin_width().map(|width| {
+            clipped(
+                &format!(
+                    "too many different outcomes: binned {} wide",
+                    decimal(width)
+                ),
+                self.width,
+            )
+        });
         [
             wrapped(&parts, ", ", self.width),
             wrapped(&percentiles, ", ", self.width),
@@ -163,7 +227,13 @@ impl Page<'_> {
         let part = |columns: std::ops::Range<usize>| {
             let rows: Vec<Vec<String>> = table
                 .iter()
-                .map(|row| row[..1].iter().chain(row.iter().take(columns.end).skip(columns.start)).cloned().collect())
+                .map(|row| {
+                    row[..1]
+                        .iter()
+                        .chain(row.iter().take(columns.end).skip(columns.start))
+                        .cloned()
+                        .collect()
+                })
                 .collect();
             aligned(&rows, left_first)
         };
@@ -180,8 +250,10 @@ impl Page<'_> {
     }
 
     fn columns(&self, series: &[(&str, &Summary)]) -> Vec<Vec<String>> {
-        let (summaries, shown): (Vec<&Summary>, _) =
-            (series.iter().map(|&(_, summary)| summary).collect(), self.findings.args.show);
+        let (summaries, shown): (Vec<&Summary>, _) = (
+            series.iter().map(|&(_, summary)| summary).collect(),
+            self.findings.args.show,
+        );
         let mut table = vec![
             [shown.name().to_owned()]
                 .into_iter()
@@ -196,15 +268,31 @@ impl Page<'_> {
                     .or_else(|| cell.get(shown).map(percent))
                     .unwrap_or_default()
             };
-            table.push([row.label.clone()].into_iter().chain(row.cells.iter().map(chance)).collect());
+            table.push(
+                [row.label.clone()]
+                    .into_iter()
+                    .chain(row.cells.iter().map(chance))
+                    .collect(),
+            );
         }
         self.split(&table, false)
     }
 
     fn summaries(&self, series: &[(&str, &Summary)]) -> Vec<String> {
-        let mut table = vec![[""].into_iter().chain(FIGURES).chain(["method"]).map(str::to_owned).collect::<Vec<_>>()];
+        let mut table = vec![
+            [""].into_iter()
+                .chain(FIGURES)
+                .chain(["method"])
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+        ];
         table.extend(series.iter().map(|(title, summary)| {
-            [vec![clipped(title, 20)], figures(summary), method(summary)[..1].to_vec()].concat()
+            [
+                vec![clipped(title, 20)],
+                figures(summary),
+                method(summary)[..1].to_vec(),
+            ]
+            .concat()
         }));
         self.split(&table, true).join(&String::new())
     }
@@ -213,11 +301,14 @@ impl Page<'_> {
     fn contests(&self) -> Vec<String> {
         let answers = &self.findings.answers;
         let mut table = vec![["", "beats", "ties", "loses"].map(str::to_owned).to_vec()];
-        for (first, second) in (0..answers.len())
-            .flat_map(|first| answers[first + 1..].iter().map(move |second| (&answers[first], second)))
-        {
+        for (first, second) in (0..answers.len()).flat_map(|first| {
+            answers[first + 1..]
+                .iter()
+                .map(move |second| (&answers[first], second))
+        }) {
             let contest = first.report.last().against(second.report.last());
-            let [first, second] = [first, second].map(|answer| clipped(answer.title(answer.report.last()), 20));
+            let [first, second] =
+                [first, second].map(|answer| clipped(answer.title(answer.report.last()), 20));
             table.push(
                 [format!("{first} against {second}")]
                     .into_iter()
@@ -233,22 +324,51 @@ impl Page<'_> {
         let (place, binding) = swept[0];
         let mut table = Vec::new();
         if let Some(&(_, across)) = swept.get(1) {
-            let corner = format!("{} \\ {}", clipped(&binding.name, 12), clipped(&across.name, 12));
-            table.push([corner].into_iter().chain(across.values.clone().map(|value| value.to_string())).collect());
+            let corner = format!(
+                "{} \\ {}",
+                clipped(&binding.name, 12),
+                clipped(&across.name, 12)
+            );
+            table.push(
+                [corner]
+                    .into_iter()
+                    .chain(across.values.clone().map(|value| value.to_string()))
+                    .collect(),
+            );
             for row in answers.chunk_by(|a, b| a.params[place] == b.params[place]) {
                 let figures = row
                     .iter()
                     .map(|answer| headline(&answer.report.results()[result]))
-                    .map(if first.success().is_some() { percent } else { decimal });
-                table.push([row[0].params[place].to_string()].into_iter().chain(figures).collect());
+                    .map(if first.success().is_some() {
+                        percent
+                    } else {
+                        decimal
+                    });
+                table.push(
+                    [row[0].params[place].to_string()]
+                        .into_iter()
+                        .chain(figures)
+                        .collect(),
+                );
             }
         } else {
             let success = |summary: &Summary| summary.success().map(percent);
-            let names = if first.success().is_some() { &["success"][..] } else { &FIGURES };
-            let texts =
-                bins::rows(&answers.iter().map(|answer| &answer.report.results()[result]).collect::<Vec<_>>(), 8);
-            let texts: Vec<&bins::Row> =
-                texts.iter().filter(|row| row.cells[0].get(Measure::AtLeast).is_none()).collect();
+            let names = if first.success().is_some() {
+                &["success"][..]
+            } else {
+                &FIGURES
+            };
+            let texts = bins::rows(
+                &answers
+                    .iter()
+                    .map(|answer| &answer.report.results()[result])
+                    .collect::<Vec<_>>(),
+                8,
+            );
+            let texts: Vec<&bins::Row> = texts
+                .iter()
+                .filter(|row| row.cells[0].get(Measure::AtLeast).is_none())
+                .collect();
             table.push(
                 [clipped(&binding.name, 12)]
                     .into_iter()
@@ -258,8 +378,10 @@ impl Page<'_> {
             );
             for (index, answer) in answers.iter().enumerate() {
                 let summary = &answer.report.results()[result];
-                let chances =
-                    texts.iter().filter_map(|row| row.cells[index].get(Measure::Exactly).map(percent)).collect();
+                let chances = texts
+                    .iter()
+                    .filter_map(|row| row.cells[index].get(Measure::Exactly).map(percent))
+                    .collect();
                 table.push(
                     [
                         vec![answer.params[place].to_string()],
