@@ -31,6 +31,7 @@ mod analyze;
 mod arith;
 pub mod chat;
 mod compile;
+mod decode;
 mod dice;
 mod error;
 mod exact;

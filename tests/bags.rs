@@ -145,3 +145,31 @@ fn parameters_are_checked() {
         assert!(Compiler::new().param(name).compile("1").is_err(), "{name}");
     }
 }
+
+#[test]
+fn utf_16_needs_a_mark_unless_it_starts_with_a_latin_character() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let names = |text: &str| {
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(order).collect();
+            let bag = Bag::from_bytes("x.bag", &bytes).ok()?;
+            Some(bag.names(Dialect::Default).ok()?.join(" "))
+        };
+        assert_eq!(names("\u{feff}сила = 3").as_deref(), Some("сила"));
+        assert_eq!(names("ä = 1\nсила = 3").as_deref(), Some("ä сила"));
+        assert_eq!(names("сила = 3"), None);
+    }
+}
+
+#[test]
+fn bytes_that_cannot_be_decoded_are_placed_and_never_replaced() {
+    let cases: [(&[u8], &str); 4] = [
+        (b"\xff\xfea\0=\0\x00\xd81\0", "x.bag:1:3"),
+        (b"\xff\xfea\0=\x001", "x.bag:1:3"),
+        (b"\xef\xbb\xbfa=1 # \xc3", "x.bag:1:7"),
+        (b"a=1 # \xef\xbf\xbd\n\xff", "x.bag:2:1"),
+    ];
+    for (bytes, place) in cases {
+        let error = Bag::from_bytes("x.bag", bytes).unwrap_err();
+        assert_eq!(error.location().unwrap().to_string(), place);
+    }
+}

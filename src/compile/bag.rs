@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
+use crate::decode::decode;
 use crate::error::{Error, File, Span};
 use crate::limits::{Limit, Limits};
 use crate::syntax::{self, Dialect, Reading};
@@ -161,23 +162,6 @@ impl Bag {
         }
         Ok(index)
     }
-}
-
-/// The text up to the first bytes that cannot be decoded, and whether that is all of it.
-fn decode(bytes: &[u8]) -> (String, bool) {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        // No bag has a zero byte, so one in the first character means UTF-16 without a byte-order mark.
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
-        _ => {
-            let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            return (text.to_owned(), text.len() == bytes.len());
-        }
-    };
-    let units = bytes.as_chunks::<2>().0.iter().copied().map(unit);
-    let text: String = char::decode_utf16(units).map_while(Result::ok).collect();
-    let complete = text.encode_utf16().count() * 2 == bytes.len();
-    (text, complete)
 }
 
 impl fmt::Debug for Bag {
