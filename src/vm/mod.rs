@@ -14,7 +14,7 @@ use std::fmt;
 
 pub use faces::{Face, FaceSource, Request, Script};
 pub(crate) use machine::{Cell, Machine, Rolled, Scratch};
-pub(crate) use observer::{Observer, Unobserved};
+pub(crate) use observer::{Draw, Observer, Unobserved};
 pub use results::Results;
 pub(crate) use source::Source;
 

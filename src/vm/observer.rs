@@ -4,11 +4,24 @@ use super::{Cell, Rolled};
 use crate::arith::Scalar;
 use crate::dice::{Badge, Slots};
 
+/// What faces are drawn for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Draw {
+    /// A pool's first dice.
+    First,
+    /// The rerolls of a die that showed this when the step began.
+    Reroll(Scalar),
+    /// An extra roll and its rerolls, for a die that stood at `die` and has had `earlier` of them.
+    Extra { die: Scalar, earlier: u64 },
+}
+
 #[allow(unused_variables)]
 pub(crate) trait Observer {
     /// Whether it watches at all. If so, the machine runs plain code, so that nothing is skipped.
     const WATCHES: bool = true;
 
+    /// Any faces that the instruction at `pc` draws next are for this.
+    fn drawing(&mut self, pc: usize, draw: Draw) {}
     /// A group begins.
     fn open(&mut self) {}
     /// The id of the next die. Those of a pool's first dice count up from it.

@@ -6,8 +6,8 @@ use std::hint::select_unpredictable;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Observer;
 use super::machine::{Cell, Done, Machine, Rolled};
+use super::{Draw, Observer};
 use crate::arith::{Binary, Scalar};
 use crate::dice::{self, Faces, Mark, Operand, Rank, Reducer, Rolling, Step, Test};
 use crate::error::Fault;
@@ -60,6 +60,7 @@ impl<O: Observer> Machine<'_, O> {
             code.pools[pool as usize].open(&code.steps, self.stack, &mut self.work)?;
         code.limits.allow(Limit::Draws, self.drawn + count)?;
         self.make_room(count as usize)?;
+        self.observer.drawing(self.pc, Draw::First);
         let (start, id, die) = (
             self.dice.len(),
             self.observer.next_id(),
@@ -251,7 +252,7 @@ impl<O: Observer> Machine<'_, O> {
         }
         let Some(explosion) = &rolling.explosion else {
             for index in start..end {
-                self.dice[index] = self.settle(&turn, self.dice[index])?;
+                self.dice[index] = self.settle_first(&turn, index)?;
             }
             self.dice.truncate(end);
             return Ok(());
@@ -270,13 +271,16 @@ impl<O: Observer> Machine<'_, O> {
                 };
                 index += standing;
             }
-            let (mut last, mut rolls) = (self.settle(&turn, self.dice[index])?, 0);
+            let (mut last, mut rolls) = (self.settle_first(&turn, index)?, 0);
             self.dice[index] = last;
             if !stays {
                 self.make_room(1)?;
                 self.dice.push(last);
             }
+            let die = last.value;
             while explosion.test.matches(last.value, self.stack) && rolls < allowance {
+                let earlier = rolls;
+                self.observer.drawing(self.pc, Draw::Extra { die, earlier });
                 rolls += 1;
                 let face = self.draw_one(&turn)?;
                 let id = self.observer.exploded(last.id, face);
@@ -300,6 +304,14 @@ impl<O: Observer> Machine<'_, O> {
             self.dice.drain(start..end);
         }
         Ok(())
+    }
+
+    /// Rerolls one of the dice that the step began with.
+    #[inline(always)]
+    fn settle_first(&mut self, turn: &Turn<'_>, index: usize) -> Result<Rolled, Fault> {
+        let die = self.dice[index];
+        self.observer.drawing(self.pc, Draw::Reroll(die.value));
+        self.settle(turn, die)
     }
 
     /// Rerolls a die until it stands.
