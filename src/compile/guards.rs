@@ -38,23 +38,16 @@ impl<'a> Emitter<'a, '_> {
         self.guard_bare_rank(pool)?;
         let one_item = matches!(pool.pool.source, Source::Group([_]));
         if pool.position != Position::Free && pool.dice.is_single() && !one_item {
-            let hint = self.both_readings(pool, first, false);
-            return self.refuse(Error::invalid(
-                first,
-                "this counts one die, and the count is used in arithmetic",
-                hint,
-            ));
+            let message = "this counts one die, and the count is used in arithmetic";
+            return self.refuse(self.both_readings(pool, first, message, false));
         }
         if let Some(values) = values {
             self.guard_foregone(pool, &values)?;
         }
         if pool.position == Position::Right && !one_item {
-            let hint = self.both_readings(pool, first, false);
-            self.code.warnings.push(Warning::new(
-                first,
-                "this counts dice of the last pool alone; it does not compare the total",
-                hint,
-            ));
+            let message = "this counts dice of the last pool alone; it does not compare the total";
+            let doubt = self.both_readings(pool, first, message, false);
+            self.code.warnings.push(Warning::tolerated(doubt));
         }
         Ok(())
     }
@@ -104,24 +97,16 @@ impl<'a> Emitter<'a, '_> {
             }
         }
         if let Some(span) = emptied {
-            let (before, modifier) = (
-                self.quote(Span {
-                    end: span.start,
-                    ..pool.span
-                })
-                .trim_end(),
-                self.quote(span),
-            );
-            let hint = match modifier
-                .strip_prefix(['d', 'D'])
-                .is_some_and(|sides| sides.trim().parse::<u64>().is_ok())
-            {
-                true => format!(
-                    "to add a die, write `{before}+{modifier}`; otherwise drop fewer dice than are rolled"
-                ),
-                false => "leave at least one die".to_owned(),
-            };
-            self.refuse(Error::invalid(span, "this drops every die", hint))?;
+            let mut error = Error::invalid(span, "this drops every die", "leave at least one die");
+            let modifier = self.quote(span);
+            let sides = modifier.strip_prefix(['d', 'D']).unwrap_or("");
+            if sides.trim().parse::<u64>().is_ok() {
+                let (before, after) = self.around(pool, span);
+                let added = format!("{}+{modifier}{after}", before.trim_end());
+                let purpose = "to add a die; otherwise drop fewer dice than are rolled";
+                error = error.offering(pool.span, added, purpose);
+            }
+            self.refuse(error)?;
         }
         Ok(values)
     }
@@ -139,24 +124,20 @@ impl<'a> Emitter<'a, '_> {
         };
         let both = rank.span.to(comparison.span);
         let (letters, test) = (self.quote(rank.span), self.quote(comparison.span));
-        let by_value = format!(
-            "{}{{{test}}}",
-            if letters.starts_with(['k', 'K']) {
-                "k"
-            } else {
-                "d"
-            }
-        );
-        let hint = format!(
-            "write `{}` to choose dice by value, or `{}` to choose by rank and then count",
-            self.rewritten(pool, both, &by_value),
-            self.rewritten(pool, both, &format!("{letters}1{test}"))
-        );
-        self.refuse(Error::invalid(
-            both,
-            "it is unclear whether this test chooses dice or counts them",
-            hint,
-        ))
+        let (before, after) = self.around(pool, both);
+        let verb = if letters.starts_with(['k', 'K']) {
+            "k"
+        } else {
+            "d"
+        };
+        let by_value = format!("{before}{verb}{{{test}}}{after}");
+        let by_rank = format!("{before}{letters}1{test}{after}");
+        let message = "it is unclear whether this test chooses dice or counts them";
+        let hint = "put the test in braces to choose dice by value, or say how many to choose";
+        let error = Error::invalid(both, message, hint)
+            .offering(pool.span, by_value, "to choose dice by value")
+            .offering(pool.span, by_rank, "to choose by rank and then count");
+        self.refuse(error)
     }
 
     fn guard_foregone(&mut self, pool: &Guarded<'_, 'a>, values: &[Interval]) -> Compiled<()> {
@@ -178,7 +159,7 @@ impl<'a> Emitter<'a, '_> {
         for &(member, span) in &pool.plan.comparisons {
             if member.operands().any(|operand| operand.slot().is_some()) {
                 let message = "every die or no die can meet this test: it counts dice, and does not compare the total";
-                let warning = Warning::new(span, message, self.both_readings(pool, span, true));
+                let warning = Warning::tolerated(self.both_readings(pool, span, message, true));
                 self.overhead += values.len() as u64 + 8;
                 self.code.watches.push(Watch {
                     pc: pool.pc,
@@ -192,11 +173,7 @@ impl<'a> Emitter<'a, '_> {
                     "{} die can meet this test: it counts dice, and does not compare the total",
                     if every { "every" } else { "no" }
                 );
-                return self.refuse(Error::invalid(
-                    span,
-                    message,
-                    self.both_readings(pool, span, true),
-                ));
+                return self.refuse(self.both_readings(pool, span, &message, true));
             }
         }
         Ok(())
@@ -208,94 +185,67 @@ impl<'a> Emitter<'a, '_> {
             .unwrap_or("…")
     }
 
-    /// The largest short stretch of one line round a pool: the program, its statement, or the pool alone.
-    fn context(&self, pool: &Guarded<'_, 'a>) -> Span {
-        let holds = |outer: &Span| outer.start <= pool.span.start && pool.span.end <= outer.end;
-        let is_short = |span: &Span| {
-            span.range().len() <= LONGEST_QUOTE && !self.code.typed(*span).contains(['\n', '\r'])
+    /// The text of a pool before and after one of its parts.
+    fn around(&self, pool: &Guarded<'_, 'a>, part: Span) -> (&str, &str) {
+        let before = Span {
+            end: part.start,
+            ..pool.span
         };
-        [self.code.whole_span(), self.statement]
-            .into_iter()
-            .find(|span| holds(span) && is_short(span))
-            .unwrap_or(pool.span)
+        let after = Span {
+            start: part.end,
+            ..pool.span
+        };
+        (self.quote(before), self.quote(after))
     }
 
-    /// The pool's context with `old` replaced.
-    fn rewritten(&self, pool: &Guarded<'_, 'a>, old: Span, new: &str) -> String {
-        let context = self.context(pool);
-        let (before, after) = (
-            self.quote(Span {
-                end: old.start,
-                ..context
-            }),
-            self.quote(Span {
-                start: old.end,
-                ..context
-            }),
-        );
-        format!("{before}{new}{after}").trim().to_owned()
-    }
-
-    /// A hint that spells the comparison at `test` both ways. `by_function` is for a count that brackets would not save.
-    fn both_readings(&self, pool: &Guarded<'_, 'a>, test: Span, by_function: bool) -> String {
-        let bare = format!(
-            "{}{}",
-            self.quote(Span {
-                end: test.start,
-                ..pool.span
-            })
-            .trim_end(),
-            self.quote(Span {
-                start: test.end,
-                ..pool.span
-            })
-        );
-        let (typed, whole) = (self.quote(test), self.quote(pool.span));
+    /// An error that offers both readings of the comparison at `test`. `is_foregone` is for a count
+    /// that brackets would not save.
+    fn both_readings(
+        &self,
+        pool: &Guarded<'_, 'a>,
+        test: Span,
+        message: &str,
+        is_foregone: bool,
+    ) -> Error {
+        let (before, after) = self.around(pool, test);
+        let bare = format!("{}{after}", before.trim_end());
+        let typed = self.quote(test);
         let operand = typed.trim_start_matches(|sign| "<>=≥≤≠＜＞＝".contains(sign));
         let sign = Some(&typed[..typed.len() - operand.len()])
             .filter(|sign| !sign.is_empty())
             .unwrap_or("=");
         let operand = operand.trim_start();
-        let has_more_tests = pool
-            .pool
-            .modifiers
+        let modifiers = pool.pool.modifiers;
+        let has_more_tests = modifiers
             .iter()
             .any(|other| other.span != test && other.action.scores());
-        let (count, total) = match (by_function, has_more_tests) {
-            (true, false) => (format!("count({bare}, {sign}{operand})"), bare),
-            (true, true) => (
-                format!(
-                    "{}#{{{sign}{operand}}}{}",
-                    self.quote(Span {
-                        end: test.start,
-                        ..pool.span
-                    }),
-                    self.quote(Span {
-                        start: test.end,
-                        ..pool.span
-                    })
-                ),
-                String::new(),
-            ),
-            (false, _) => (
-                format!("({whole})"),
-                if has_more_tests { String::new() } else { bare },
-            ),
-        };
-        let count = self.rewritten(pool, pool.span, &count);
-        if total.is_empty() {
-            return format!("write `{count}` to count dice");
+        let is_shifted = modifiers
+            .iter()
+            .any(|other| matches!(other.action, Action::Change(Binary::Add | Binary::Sub, _)));
+
+        let hint =
+            "a comparison that touches dice counts them; one after brackets compares the total";
+        let mut error = Error::invalid(test, message, hint);
+        if !has_more_tests {
+            // Sidekick reads a comparison as a count even after a space.
+            let total = if self.dialect.counts_after_space() {
+                format!("({bare}) {sign} {operand}")
+            } else {
+                format!("{bare} {sign} {operand}")
+            };
+            error = error.offering(pool.span, total, "to compare the total");
         }
-        // Sidekick reads a comparison as a count even after a space.
-        let total = if self.dialect == crate::Dialect::Sidekick {
-            format!("({total})")
+        let count = if !is_foregone {
+            format!("({})", self.quote(pool.span))
+        } else if is_shifted && !self.dialect.counts_after_space() {
+            // Only a comparison makes Roll20 add to each die; a one-item group does it anywhere.
+            format!("{{{before}}}#{{{sign}{operand}}}{after}")
+        } else if is_shifted || has_more_tests {
+            format!("{before}#{{{sign}{operand}}}{after}")
         } else {
-            total
+            format!("count({bare}, {sign}{operand})")
         };
-        format!(
-            "write `{}` to compare the total, or `{count}` to count dice",
-            self.rewritten(pool, pool.span, &format!("{total} {sign} {operand}"))
-        )
+        error.offering(pool.span, count, "to count dice")
     }
 }
 

@@ -8,6 +8,7 @@ mod emit;
 mod expr;
 mod fuse;
 mod guards;
+mod hints;
 mod info;
 mod names;
 mod plan;
@@ -22,7 +23,7 @@ pub use bag::Bag;
 use bumpalo::Bump;
 use emit::Emitter;
 
-use crate::error::{Error, ErrorKind, Span};
+use crate::error::{Error, Span};
 use crate::limits::{Limit, Limits};
 use crate::program::{Code, Program};
 use crate::syntax::Dialect;
@@ -85,8 +86,11 @@ impl Compiler {
     /// # Errors
     /// If the text or a bag cannot be read, cannot mean anything, or passes a limit.
     pub fn compile(&self, text: &str) -> Result<Program, Error> {
-        self.compile_in(self.dialect, text)
-            .map_err(|error| self.name_other_dialects(text, error))
+        let compiled = self.compile_in(self.dialect, text);
+        let mut program = compiled.map_err(|error| self.finish_error(text, error))?;
+        let code = Arc::get_mut(&mut program.code).expect("the only owner");
+        self.finish_warnings(text, code);
+        Ok(program)
     }
 
     pub(crate) fn compile_in(&self, dialect: Dialect, text: &str) -> Result<Program, Error> {
@@ -111,30 +115,6 @@ impl Compiler {
             Err(error) => return Err(code.locate(error)),
         }
         Ok(Program { code: shared })
-    }
-
-    #[cold]
-    fn name_other_dialects(&self, text: &str, error: Error) -> Error {
-        if self.dialect != Dialect::Default
-            || !matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Invalid)
-        {
-            return error;
-        }
-        let readers = Dialect::ALL[1..]
-            .iter()
-            .filter(|&&dialect| self.compile_in(dialect, text).is_ok());
-        match readers
-            .map(|dialect| dialect.name())
-            .collect::<Vec<_>>()
-            .as_slice()
-        {
-            [] => error,
-            [only] => error.with_further_hint(&format!("the {only} dialect reads this")),
-            [others @ .., last] => error.with_further_hint(&format!(
-                "the {} and {last} dialects read this",
-                others.join(", ")
-            )),
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::limits::Limit;
 use crate::program::note::{Lead, Shape};
 use crate::program::{Op, Range, Take};
 use crate::syntax::tree::{Expr, Name, Statement};
-use crate::syntax::{is_usable_name, name_key};
+use crate::syntax::{is_usable_name, name_key, spelling};
 
 /// Where code stands, which decides the names that it can see: only those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -380,51 +380,15 @@ impl<'a> Emitter<'a, '_> {
                 .iter()
                 .map(|entry| &bag.text()[entry.name.range()])
         });
-        let known: Vec<&str> = keys
-            .copied()
-            .chain(in_bags)
-            .filter(|known| known.len() <= 64)
-            .collect();
-        let is_number =
-            |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let known: Vec<&str> = keys.copied().chain(in_bags).collect();
+        let is_in_a_bag = names
+            .bags
+            .iter()
+            .any(|(_, index)| index.find(name.key).is_some());
         let before = self.code.typed(Span {
             start: self.statement.start.min(name.span.start),
             end: name.span.start,
         });
-        let nearest = known
-            .iter()
-            .chain(crate::syntax::FUNCTIONS)
-            .filter(|_| name.key.len() <= 64);
-        let nearest = nearest
-            .map(|&known| (strsim::osa_distance(name.key, &name_key(known)), known))
-            .min();
-        let hint = match (name.key, nearest) {
-            (_, Some((0, _))) => "a name can be used only after its definition".to_owned(),
-            (key, _) if key.strip_prefix('w').is_some_and(is_number) => {
-                format!("a die is written `d{}`", &key[1..])
-            }
-            (end @ ("l" | "h"), _) if before.trim_end().ends_with('-') => {
-                let pool = before.trim_end().trim_end_matches('-').trim_end();
-                format!(
-                    "to drop the {} die, write `{pool}d{end}1`",
-                    if end == "l" { "lowest" } else { "highest" }
-                )
-            }
-            (key, _)
-                if key
-                    .rsplit_once('d')
-                    .is_some_and(|(count, sides)| known.contains(&count) && is_number(sides)) =>
-            {
-                let (count, sides) = key.rsplit_once('d').unwrap_or_default();
-                format!("a computed count needs brackets: `({count})d{sides}`")
-            }
-            (key, Some((distance, known)))
-                if distance <= key.chars().count().div_ceil(3) && key.chars().count() > 2 =>
-            {
-                format!("did you mean `{known}`?")
-            }
-            _ => format!("define it first, as in `{typed} = 3`"),
-        };
-        Error::invalid(name.span, format!("unknown name `{typed}`"), hint)
+        spelling::unknown_name(name, typed, before, &known, is_in_a_bag)
     }
 }

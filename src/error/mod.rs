@@ -1,6 +1,7 @@
 //! Errors and warnings: what went wrong, where, and what to do about it.
 
 mod fault;
+mod offer;
 mod warning;
 
 use std::fmt;
@@ -129,6 +130,8 @@ struct Worded {
     kind: ErrorKind,
     message: String,
     hint: String,
+    /// Edits that have yet to be spelled out as the hint.
+    offers: Vec<offer::Offer>,
 }
 
 impl Error {
@@ -143,6 +146,7 @@ impl Error {
             kind,
             message: message.into(),
             hint: hint.into(),
+            offers: Vec::new(),
         };
         Self {
             cause: Cause::Worded(Arc::new(worded)),
@@ -180,7 +184,8 @@ impl Error {
     }
 
     /// Moves the error into `file`, whose text starts at offset `base`.
-    pub(crate) fn in_file(self, file: &Arc<File>, base: u32) -> Self {
+    pub(crate) fn in_file(mut self, file: &Arc<File>, base: u32) -> Self {
+        self.spell_offers(&file.text, base, |_, edited, _| Some(edited));
         Self {
             span: self.span.relative_to(base),
             file: Some(Arc::clone(file)),

@@ -26,6 +26,10 @@ impl Warning {
         Self(error)
     }
 
+    pub(crate) fn as_error_mut(&mut self) -> &mut Error {
+        &mut self.0
+    }
+
     pub(crate) fn place(&self) -> Span {
         self.0.place()
     }

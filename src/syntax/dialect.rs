@@ -62,9 +62,34 @@ impl Dialect {
         !matches!(self, Self::Gurgle | Self::Adr)
     }
 
+    /// A comparison counts the dice of a pool even after a space.
+    pub(crate) fn counts_after_space(self) -> bool {
+        self == Self::Sidekick
+    }
+
     /// Computed counts and sides are rounded, and may be 0.
     pub(crate) fn rounds_dice(self) -> bool {
         self == Self::Roll20
+    }
+
+    /// Words after a formula are a comment.
+    pub(crate) fn has_trailing_words(self) -> bool {
+        self == Self::Roll20
+    }
+
+    /// Whether cutting the spaces out of `text` would make one number, word or sign of two.
+    pub(crate) fn would_join_tokens(self, text: &str) -> bool {
+        let is_numeral = |character: char| character.is_numeric() || character == '.';
+        let is_sign = |character: char| matches!(character, '*' | '/');
+        let would_join = |(left, right): (&str, &str)| {
+            let both = |is: fn(char) -> bool| left.ends_with(is) && right.starts_with(is);
+            // No number of its own starts with 0, so `1 0d6` can only be `10d6`.
+            both(is_numeral) && !right.starts_with('0')
+                || both(char::is_alphabetic)
+                || both(is_sign)
+        };
+        let pieces = text.split_whitespace();
+        self == Self::Adr && pieces.clone().zip(pieces.skip(1)).any(would_join)
     }
 
     /// A comparison keeps the total as its value, with its success beside it.

@@ -10,6 +10,7 @@ mod fold;
 mod modifier;
 mod parser;
 mod pool;
+pub(crate) mod spelling;
 mod statement;
 mod token;
 pub(crate) mod tree;
@@ -20,7 +21,7 @@ use bumpalo::Bump;
 pub use dialect::Dialect;
 pub(crate) use fold::{escape_text, name_key, same_name};
 use parser::Parser;
-pub(crate) use words::{FUNCTIONS, is_usable_name};
+pub(crate) use words::is_usable_name;
 
 use crate::error::{Error, Warning};
 use crate::limits::Limits;
