@@ -68,6 +68,34 @@ impl<'a> Value<'a> {
     pub fn success(&self) -> Option<bool> {
         self.success
     }
+
+    /// The same value, no longer borrowed from anything, if it is a number.
+    pub fn to_number(self) -> Option<Value<'static>> {
+        (!self.scalar.is_text()).then_some(Value {
+            scalar: self.scalar,
+            texts: &[],
+            success: self.success,
+        })
+    }
+
+    /// The faces of text dice, and the commas between them. Joined, they may be megabytes long.
+    fn pieces(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let texts = self.texts;
+        let faces = dice::split(self.scalar, texts.len());
+        faces.flat_map(|index| [", ", &*texts[index]]).skip(1)
+    }
+
+    /// Whether it shows as `text`. It stops at the first difference, and allocates nothing for a
+    /// text of its own.
+    pub(crate) fn shows_as(&self, text: &str) -> bool {
+        if !matches!(self.scalar.form(), Form::Text(_) | Form::Joined(_)) {
+            return self.to_string() == text;
+        }
+        let rest = self
+            .pieces()
+            .try_fold(text, |rest, piece| rest.strip_prefix(piece));
+        rest == Some("")
+    }
 }
 
 /// Decimal places up to which a fraction is written as a decimal.
@@ -97,11 +125,13 @@ impl fmt::Display for Value<'_> {
             }
             Form::Float(value) => value.fmt(f),
             Form::Text(index) => f.pad(&self.texts[index]),
+            Form::Joined(_) if f.width().is_none() && f.precision().is_none() => {
+                self.pieces().try_for_each(|piece| f.write_str(piece))
+            }
             Form::Joined(_) => {
-                let faces: Vec<&str> = dice::split(self.scalar, self.texts.len())
-                    .map(|index| &*self.texts[index])
-                    .collect();
-                f.pad(&faces.join(", "))
+                let characters = self.pieces().flat_map(str::chars);
+                let shown = characters.take(f.precision().unwrap_or(usize::MAX));
+                f.pad(&shown.collect::<String>())
             }
             Form::Many(count) => f.pad(&format!("{count} text dice")),
         }
@@ -125,7 +155,7 @@ impl fmt::Debug for Value<'_> {
 impl PartialEq for Value<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self.scalar.is_text(), other.scalar.is_text()) {
-            (true, true) => self.to_string() == other.to_string(),
+            (true, true) => self.shows_as(&other.to_string()),
             _ => self.scalar.compare(other.scalar).is_eq(),
         }
     }

@@ -197,7 +197,7 @@ impl Summary {
     pub fn chance_of_text(&self, text: &str) -> f64 {
         let texts = self.outcomes().skip(self.numbers);
         texts
-            .filter(|outcome| outcome.value().to_string() == text)
+            .filter(|outcome| outcome.value().shows_as(text))
             .fold(0.0, |sum, outcome| sum + outcome.probability())
     }
 
@@ -260,30 +260,30 @@ impl Summary {
     /// # Ok::<(), dicevm::Error>(())
     /// ```
     pub fn against(&self, other: &Self) -> Contest {
-        let (theirs, tails) = (other.numbers(), other.tails());
-        self.numbers().iter().fold(
-            Contest {
-                wins: 0.0,
-                ties: 0.0,
-                losses: 0.0,
-            },
-            |sum, &(value, chance)| {
-                let below = theirs.partition_point(|(their, _)| their.compare(value).is_lt());
-                let tie = theirs
-                    .get(below)
-                    .filter(|(their, _)| their.compare(value).is_eq());
-                Contest {
-                    wins: sum.wins
-                        + chance * below.checked_sub(1).map_or(0.0, |last| tails[last].0),
-                    ties: sum.ties + chance * tie.map_or(0.0, |tie| tie.1),
-                    losses: sum.losses
-                        + chance
-                            * tails
-                                .get(below + usize::from(tie.is_some()))
-                                .map_or(0.0, |tail| tail.1),
-                }
-            },
-        )
+        let tails = other.tails();
+        let mut theirs = other.numbers().iter().peekable();
+        // How many of their numbers are below the one in hand.
+        let mut below = 0_usize;
+        let mut contest = Contest {
+            wins: 0.0,
+            ties: 0.0,
+            losses: 0.0,
+        };
+        for &(value, chance) in self.numbers() {
+            while theirs
+                .next_if(|their| their.0.compare(value).is_lt())
+                .is_some()
+            {
+                below += 1;
+            }
+            let tie = theirs.peek().filter(|their| their.0.compare(value).is_eq());
+            let lower = below.checked_sub(1).map(|highest| tails[highest]);
+            let higher = tails.get(below + usize::from(tie.is_some()));
+            contest.wins += chance * lower.map_or(0.0, |tail| tail.0);
+            contest.ties += chance * tie.map_or(0.0, |tie| tie.1);
+            contest.losses += chance * higher.map_or(0.0, |tail| tail.1);
+        }
+        contest
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{self, Badge, Color, Slots};
 use crate::error::Warning;
+use crate::limits::Limit;
 use crate::program::note::{Note, Shape};
 use crate::program::{Code, Op};
 use crate::vm::{Cell, Observer, Rolled};
@@ -116,6 +117,8 @@ pub(super) struct Recorder<'a> {
     /// How many dice have been charged for, and the cost of texts since.
     charged: usize,
     cost: u64,
+    /// The units of work that have been charged.
+    spent: u64,
 }
 
 impl<'a> Recorder<'a> {
@@ -133,6 +136,7 @@ impl<'a> Recorder<'a> {
             due: notes.first().map_or(NONE, |first| first.last),
             charged: 0,
             cost: 0,
+            spent: 0,
         }
     }
 
@@ -360,6 +364,14 @@ impl Observer for Recorder<'_> {
             .iter()
             .map(|die| &*self.code.texts[die.value.words().0 as usize])
             .collect();
+        let length: u64 = faces.iter().map(|face| face.len() as u64).sum();
+        if self.spent + self.cost + length > self.code.limits.get(Limit::Work) {
+            // The text would be charged for only once it had been built. Charging for it at this
+            // instruction ends the run first.
+            self.cost += length;
+            self.due = 0;
+            return Scalar::ZERO;
+        }
         self.record.texts.push(faces.join(", ").into());
         Scalar::text(self.code.texts.len() + self.record.texts.len() - 1)
     }
@@ -408,6 +420,8 @@ impl Observer for Recorder<'_> {
         self.note = next;
         let dice =
             self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
-        std::mem::take(&mut self.cost) + DIE_COST * dice as u64
+        let cost = std::mem::take(&mut self.cost) + DIE_COST * dice as u64;
+        self.spent += cost;
+        cost
     }
 }

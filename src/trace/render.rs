@@ -88,7 +88,8 @@ impl Format {
         self.lines(roll).collect::<Vec<_>>().join("\n")
     }
 
-    pub(crate) fn lines(&self, roll: &Roll) -> impl Iterator<Item = String> {
+    /// The lines of [`roll`](Self::roll), made one at a time.
+    pub fn lines(&self, roll: &Roll) -> impl Iterator<Item = String> {
         let rolled = roll
             .bag_values()
             .filter(|value| self.breakdown && value.term().has_dice());
@@ -258,12 +259,13 @@ impl<'f> Line<'f> {
 
     fn unlabelled(&mut self, term: Term<'_>) {
         // The name of a definition or a function.
-        let head = term
-            .text()
-            .split(['(', '（'])
-            .next()
-            .unwrap_or("")
-            .trim_end();
+        let head = || {
+            term.text()
+                .split(['(', '（'])
+                .next()
+                .unwrap_or("")
+                .trim_end()
+        };
         match term.note().shape {
             Shape::Literal => self.shown(term.value()),
             Shape::Name => {
@@ -272,7 +274,7 @@ impl<'f> Line<'f> {
                 } else {
                     self.shown(term.value())
                 }
-                self.typed(Look::Faint, &format!("[{head}]"));
+                self.typed(Look::Faint, &format!("[{}]", head()));
             }
             Shape::Definition => {
                 self.settings(term);
@@ -285,13 +287,13 @@ impl<'f> Line<'f> {
                 } else {
                     self.term(body)
                 }
-                self.typed(Look::Faint, &format!("[{head}]"));
+                self.typed(Look::Faint, &format!("[{}]", head()));
             }
             Shape::Brackets => self.enclosed("(", ")", term.children()),
             Shape::Operators | Shape::Comparison => self.operators(term),
             Shape::Condition => self.condition(term),
             Shape::Call { .. } => {
-                self.enclosed(&format!("{}(", head.to_lowercase()), ")", term.children())
+                self.enclosed(&format!("{}(", head().to_lowercase()), ")", term.children())
             }
             Shape::Until => self.until(term),
             Shape::Pool(view) => {

@@ -1,9 +1,12 @@
 //! The built command, run as a user would.
 
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod stats;
 #[cfg(unix)]
 mod terminal;
+mod verify;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -36,6 +39,18 @@ fn command(arguments: &str) -> Command {
         .iter()
         .for_each(|name| _ = command.env_remove(name));
     command
+}
+
+/// The command, started by a shell that first runs `setup`.
+#[cfg(unix)]
+fn limited(setup: &str, arguments: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", &format!("{setup}; exec \"$0\" \"$@\""), BINARY])
+        .args(shlex::split(arguments).unwrap())
+        .env_remove("DICEVM_DIALECT")
+        .env_remove("COLUMNS");
+    shell
 }
 
 fn finish(command: &mut Command, input: &[u8]) -> Ran {
@@ -193,41 +208,82 @@ fn colour_is_for_terminals_and_for_those_who_ask() {
 }
 
 #[test]
-fn verify_accepts_records_and_names_what_was_altered() {
-    let records =
-        dicevm("roll 'luck + 4d6!kh3 + n' --let n=2 --bag tests/bags/format-1.bag -n 3 --json").out
-            + &dicevm("2d6 --dice 3,5 --json").out;
-    let ran = finish(&mut command("verify -"), records.as_bytes());
-    assert!(
-        ran.code == 0 && ran.out.lines().count() == 4 && ran.out.contains("supplied"),
-        "{}{}",
-        ran.out,
-        ran.err
-    );
-    let changes = [
-        ("/dice/1", json!(99), "die 2"),
-        ("/results/0/value", json!(99), "total"),
-        ("/params/n", json!(3), "total"),
-        ("/results/0/text", json!("x"), "breakdown"),
-        ("/seed", Value::Null, "seed"),
+fn a_misspelled_or_misplaced_subcommand_is_suggested() {
+    let cases = [
+        ("stat 4d6", "stats"),
+        ("Stats 4d6", "stats"),
+        ("'stats 4d6'", "stats"),
+        ("odds d20", "stats"),
+        ("4d6 stats", "stats"),
+        ("stat 4d6 --rolls 1e6", "stats"),
+        ("4d6 --exact", "stats"),
+        ("rol 2d6", "roll"),
+        ("expalin 2d6", "explain"),
+        ("verfy rolls.jsonl", "verify"),
+        ("selftst", "selftest"),
     ];
-    for (pointer, value, named) in changes {
-        let mut record: Value = serde_json::from_str(records.lines().nth(1).unwrap()).unwrap();
-        *record.pointer_mut(pointer).unwrap() = value;
-        let ran = finish(
-            &mut command("verify -"),
-            serde_json::to_string_pretty(&record).unwrap().as_bytes(),
-        );
+    for (arguments, meant) in cases {
+        let ran = dicevm(arguments);
+        let suggestion = format!("start with: dicevm {meant}\n");
         assert!(
-            ran.code == 1 && ran.out.contains(named),
-            "{pointer}: {}",
-            ran.out
+            ran.code != 0 && ran.err.contains(&suggestion),
+            "{}",
+            ran.err
         );
     }
-    assert_eq!(
-        [&b""[..], b"{}"].map(|input| finish(&mut command("verify -"), input).code),
-        [1, 1]
-    );
+    for arguments in [
+        "strength + 1",
+        "1d6+",
+        "roll stat 4d6",
+        "stat/0 --let stat=1",
+    ] {
+        assert!(!dicevm(arguments).err.contains("subcommand"), "{arguments}");
+    }
+    assert_eq!(dicevm("stat + 1 --let stat=2 -q").out, "3\n");
+}
+
+#[test]
+fn a_usage_error_passes_no_codes_to_the_terminal() {
+    const CODES: &str = "\x1b]0;x\x07\r\u{9b}2J\u{202e}";
+    let flags = [
+        "--dialect=",
+        "--seed=",
+        "--let=a=",
+        "--limit=",
+        "--color=",
+        "--show=",
+        "--rolls=",
+        "--percentiles=",
+        "--json=",
+        "--nonsense",
+    ];
+    let mut commands: Vec<Command> = Vec::new();
+    let mut add = |arguments: &str, last: &str| {
+        commands.push(command(arguments));
+        commands.last_mut().unwrap().arg(format!("{last}{CODES}"));
+    };
+    for flag in flags {
+        add("stats 1", flag);
+    }
+    for arguments in [
+        "help",
+        "completions",
+        "selftest",
+        "verify a",
+        "chat --style",
+    ] {
+        add(arguments, "");
+    }
+    add("roll 1", "--dice=[\"");
+    commands.push(command("1"));
+    commands.last_mut().unwrap().env("DICEVM_DIALECT", CODES);
+    for mut command in commands {
+        // Without colour, clap removes some codes itself.
+        let ran = finish(command.env("CLICOLOR_FORCE", "1"), b"");
+        let codes = ["\x1b]", "\x07", "\r", "\u{9b}", "\u{202e}"];
+        let is_harmless = !codes.iter().any(|code| ran.err.contains(code));
+        assert!(ran.code == 2 && is_harmless, "{command:?}: {:?}", ran.err);
+    }
 }
 
 #[test]

@@ -122,3 +122,74 @@ fn labels_stay_text_in_csv_and_svg() {
     let svg = std::fs::read_to_string(chart).unwrap();
     assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>"));
 }
+
+#[test]
+fn a_sweep_that_fails_anywhere_writes_only_its_error() {
+    let lines = dicevm("stats 1d6/n --let n=-2..2 --json").json();
+    assert_eq!(lines.len(), 1);
+    assert_eq!(lines[0]["error"]["kind"], "division_by_zero");
+}
+
+#[test]
+fn a_chart_that_cannot_be_saved_does_not_lose_the_odds() {
+    let folder = tempfile::tempdir().unwrap();
+    let chart = folder.path().join("missing/chart.svg");
+    let ran = finish(command("stats 2d6 --svg").arg(chart), b"");
+    assert!(ran.code == 1 && ran.out.contains("mean 7,") && ran.err.contains("cannot write"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_chart_never_replaces_a_file_that_was_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("a"), "a = 2d6").unwrap();
+    std::fs::hard_link(path("a"), path("hard")).unwrap();
+    std::os::unix::fs::symlink(path("a"), path("soft")).unwrap();
+    for input in ["--file a", "a --bag a", "-"] {
+        for chart in ["a", "./a", "hard", "soft"] {
+            let output = command(&format!("stats {input} --svg {chart}"))
+                .current_dir(&folder)
+                .stdin(std::fs::File::open(path("a")).unwrap())
+                .output()
+                .unwrap();
+            assert_eq!(output.status.code(), Some(2), "{input} {chart}");
+            assert_eq!(std::fs::read_to_string(path("a")).unwrap(), "a = 2d6");
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_old_chart_is_replaced_whole_or_not_at_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let chart = folder.path().join("chart.svg");
+    let link = folder.path().join("link.svg");
+    std::fs::write(&chart, "old").unwrap();
+    std::os::unix::fs::symlink(&chart, &link).unwrap();
+
+    let mut cramped = super::limited("trap '' XFSZ; ulimit -f 1", "stats 2d6 --svg");
+    let ran = finish(cramped.arg(&link), b"");
+    assert!(ran.code == 1 && ran.out.contains("mean 7,"), "{}", ran.err);
+    assert_eq!(std::fs::read_to_string(&chart).unwrap(), "old");
+
+    assert_eq!(finish(command("stats 2d6 --svg").arg(&link), b"").code, 0);
+    assert!(link.is_symlink() && std::fs::read_to_string(&chart).unwrap().starts_with("<svg"));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_in_a_sweep_prints_the_rows_so_far() {
+    for flags in ["", "--exact", "--csv"] {
+        let mut stats = command(&format!("stats 1d99999+n --let n=0..9999 {flags}"));
+        stats.env("TERM", "xterm").env_remove("CI");
+        let mut stats = rexpect::session::spawn_command(stats, Some(60_000)).unwrap();
+        stats.exp_string("Ctrl-C").unwrap();
+        stats.send_control('c').unwrap();
+        let out = stats.exp_eof().unwrap();
+        // With n at 0, the median is 50000. No row is from a few sampled rolls.
+        assert!(out.contains("interrupted"), "{out}");
+        assert!(out.contains("50000") && !out.contains("sampled"), "{out}");
+    }
+}

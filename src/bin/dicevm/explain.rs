@@ -7,8 +7,9 @@ use dicevm::Style;
 use serde_json::json;
 
 use crate::args::Options;
-use crate::failure::{Failure, Notice, write_json};
+use crate::failure::{Failure, warn, write_json};
 use crate::input;
+use crate::report::Notice;
 
 #[derive(clap::Args)]
 #[command(
@@ -23,22 +24,29 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
     input::params(options)?;
     let text = input::formula(options, &args.formula)?;
     let program = input::compile(&input::compiler(options, &input::bags(options)?), &text)?;
-    let (words, bytecode, (min, max)) = (
-        program.explain(),
-        program.disassemble().to_string(),
-        program.bounds(),
-    );
-    let warnings: Vec<Notice<'_>> = program.warnings().iter().map(Notice::of_warning).collect();
-    if options.json {
-        let bytecode: Vec<&str> = bytecode.lines().map(str::trim_start).collect();
-        return Ok(write_json(
-            out,
-            &json!({ "words": words, "min": min, "max": max, "bytecode": bytecode, "warnings": warnings }),
-        )?);
-    }
-    warnings
+    let words = program.explain();
+    let bytecode = program.disassemble().to_string();
+    let warnings: Vec<_> = program
+        .warnings()
         .iter()
-        .for_each(|warning| warning.warn(options, &text));
+        .cloned()
+        .map(Notice::Warning)
+        .collect();
+    if options.json {
+        let (min, max) = program.bounds();
+        let bytecode: Vec<&str> = bytecode.lines().map(str::trim_start).collect();
+        let object = json!({
+            "words": words,
+            "min": min,
+            "max": max,
+            "bytecode": bytecode,
+            "warnings": warnings,
+        });
+        return Ok(write_json(out, &object)?);
+    }
+    for warning in &warnings {
+        warn(options, warning, &text);
+    }
     for line in words.lines().chain([""]).chain(bytecode.lines()) {
         writeln!(out, "{}", Style::Plain.escape(line))?;
     }

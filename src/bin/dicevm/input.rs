@@ -1,58 +1,83 @@
 //! Formulas and bags, from the command line and from files.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dicevm::{Bag, Compiler, Limit, Limits, Program};
 
 use crate::args::Options;
 use crate::failure::Failure;
 
-/// Reads a file, or standard input for `-`, as UTF-8 or UTF-16. It stops a little past `most` bytes of text, so
-/// that an endless file meets the library's limit and not the end of memory.
-pub fn read(path: &Path, most: u64) -> Result<Bag, Failure> {
-    let (name, mut bytes) = (
-        if path == Path::new("-") {
+/// The bytes of a file, or of standard input for `-`.
+pub struct Contents {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// Whether the file may go on after them.
+    is_cut: bool,
+}
+
+impl Contents {
+    /// Stops a little past what `most` bytes of text take in UTF-16, so that an endless file meets
+    /// a limit and not the end of memory.
+    pub fn read(path: &Path, most: u64) -> Result<Self, Failure> {
+        let most = most.saturating_mul(2).saturating_add(64);
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin {
             "standard input".into()
         } else {
             path.to_string_lossy()
-        },
-        Vec::new(),
-    );
-    let most = most.saturating_mul(2).saturating_add(64);
-    let read = match path == Path::new("-") {
-        true => std::io::stdin().take(most).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
-    };
-    read.map_err(|error| Failure::File(format!("cannot read {name}: {error}")))?;
-    Bag::from_bytes(name, &bytes).or_else(|error| {
-        // The cut may have fallen inside a character.
-        let before_cut = error.location().filter(|place| {
-            bytes.len() as u64 == most && place.text().len() as u64 >= most / 2 - 8
-        });
-        before_cut
-            .map(|place| Bag::new(place.file(), place.text()))
-            .ok_or_else(|| Failure::formula("", error))
-    })
+        };
+        let mut bytes = Vec::new();
+        let read = if is_stdin {
+            std::io::stdin().take(most).read_to_end(&mut bytes)
+        } else {
+            File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes))
+        };
+        read.map_err(|error| Failure::File(format!("cannot read {name}: {error}")))?;
+        bytes.shrink_to_fit();
+        Ok(Self {
+            name: name.into_owned(),
+            is_cut: bytes.len() as u64 == most,
+            bytes,
+        })
+    }
+
+    pub fn decode(self) -> Result<Bag, Failure> {
+        Bag::from_bytes(self.name, &self.bytes).or_else(|error| match error.location() {
+            // The cut may have fallen inside a character, when the text is past its limit anyway.
+            Some(place) if self.is_cut && place.text().len() + 8 >= self.bytes.len() / 2 => {
+                Ok(Bag::new(place.file(), place.text()))
+            }
+            _ => Err(Failure::formula("", error)),
+        })
+    }
+}
+
+fn read(options: &Options, path: &Path, limit: Limit) -> Result<Bag, Failure> {
+    Contents::read(path, options.limits(Limits::new()).get(limit))?.decode()
+}
+
+/// Every file that a command reads. Standard input is `-`.
+pub fn paths<'a>(options: &'a Options, arguments: &'a [OsString]) -> Vec<&'a Path> {
+    let named = options.file.iter().chain(&options.bags).map(Path::new);
+    let dashes = arguments.iter().filter(|&argument| argument == "-");
+    named.chain(dashes.map(Path::new)).collect()
 }
 
 pub fn bags(options: &Options) -> Result<Vec<Bag>, Failure> {
-    options
-        .bags
-        .iter()
-        .map(|path| read(path, options.limits(Limits::new()).get(Limit::Bag)))
-        .collect()
+    let read_bag = |path: &PathBuf| read(options, path, Limit::Bag);
+    options.bags.iter().map(read_bag).collect()
 }
 
 pub fn compiler(options: &Options, bags: &[Bag]) -> Compiler {
     let compiler = Compiler::new()
         .dialect(options.dialect)
         .limits(options.limits(Limits::new()));
-    options.lets.iter().fold(
-        bags.iter().fold(compiler, Compiler::bag),
-        |compiler, binding| compiler.param(&binding.name),
-    )
+    let compiler = bags.iter().fold(compiler, Compiler::bag);
+    let names = options.lets.iter().map(|binding| &binding.name);
+    names.fold(compiler, Compiler::param)
 }
 
 pub fn compile(compiler: &Compiler, text: &str) -> Result<Program, Failure> {
@@ -63,11 +88,7 @@ pub fn compile(compiler: &Compiler, text: &str) -> Result<Program, Failure> {
 
 /// The text of each argument, and of `--file`. There is at least one.
 pub fn formulas(options: &Options, arguments: &[OsString]) -> Result<Vec<String>, Failure> {
-    let file = |path: &Path| {
-        Ok(read(path, options.limits(Limits::new()).get(Limit::Text))?
-            .text()
-            .to_owned())
-    };
+    let file = |path: &Path| Ok(read(options, path, Limit::Text)?.text().to_owned());
     let argument = |argument: &OsString| match argument.to_str() {
         Some("-") => file(Path::new("-")),
         Some(text) => Ok(text.to_owned()),

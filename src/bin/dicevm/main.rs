@@ -1,11 +1,15 @@
-//! The `dicevm` command. It has a file for each subcommand, and uses only the library's public API.
+//! The `dicevm` command. It has a file for each subcommand, and uses only the library's public
+//! API.
 
 mod args;
 mod chat;
+mod cli;
 mod explain;
 mod failure;
 mod input;
+mod output;
 mod prompt;
+mod report;
 mod roll;
 mod selftest;
 mod stats;
@@ -15,12 +19,12 @@ mod verify;
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
-use args::{Cli, Command};
 use clap::CommandFactory;
+use cli::{Cli, Command};
 use failure::Failure;
 
 fn main() -> ExitCode {
-    let Cli { options, command } = args::parse();
+    let Cli { options, command } = cli::parse();
     let mut out = BufWriter::new(std::io::stdout());
     let ran = match &command {
         Command::Roll(args) => roll::run(&options, args, &mut out),
@@ -36,8 +40,9 @@ fn main() -> ExitCode {
             out.write_all(&script).map_err(Failure::from)
         }
     };
-    match (ran, out.flush().map_err(Failure::from)) {
-        (Err(failure), _) | (_, Err(failure)) => failure.report(&options, &mut out),
-        _ => ExitCode::SUCCESS,
+    let flushed = out.flush().map_err(Failure::from);
+    match ran.and(flushed) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(&options, Cli::command, &mut out),
     }
 }

@@ -3,22 +3,29 @@
 use std::ffi::OsString;
 use std::io::Write;
 
-use dicevm::{Bag, Face, Format, Limits, Outcome, Roll, Script, Style, Vm};
-use serde::Serialize;
+use dicevm::{Face, Format, Limits, Script, Style, Vm};
 
 use crate::args::{self, Options};
-use crate::failure::{Failure, Notice, write_json};
+use crate::failure::{Failure, warn, write_json};
+use crate::report::{Notice, Recipe, nth_seed};
 use crate::{input, terminal};
 
+const EXAMPLES: &str = "\
+Examples:
+  dicevm roll 2d6+2
+  dicevm roll 4d6kh3 -n 6 -q
+  dicevm roll 1d20+str --let str=3
+  dicevm roll 2d6 --dice 3,5
+  dicevm roll 1d20 --json >> rolls.jsonl";
+
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  dicevm roll 2d6+2\n  dicevm roll 4d6kh3 -n 6 -q\n  dicevm roll 1d20+str --let str=3\n  dicevm roll 2d6 --dice 3,5\n  dicevm roll 1d20 --json >> rolls.jsonl"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The formula; `-` reads it from standard input
     formula: Vec<OsString>,
     /// Roll this many times
-    #[arg(short = 'n', long = "times", value_name = "N", default_value = "1", value_parser = args::count)]
+    #[arg(short = 'n', long = "times", value_name = "N", default_value = "1")]
+    #[arg(value_parser = args::count)]
     times: u64,
     /// Print only the values
     #[arg(short, long)]
@@ -45,99 +52,48 @@ fn faces(text: &str) -> Result<Script, String> {
     })))
 }
 
-/// A roll, with all that `verify` needs to repeat it.
-#[derive(Serialize)]
-struct Record<'a> {
-    results: Vec<Outcome<'a>>,
-    dice: Vec<Face<'a>>,
-    warnings: Vec<Notice<'a>>,
-    formula: &'a str,
-    dialect: &'static str,
-    params: &'a serde_json::Map<String, serde_json::Value>,
-    seed: Option<u64>,
-    supplied: bool,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    bags: &'a [serde_json::Value],
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    bag_values: Vec<Outcome<'a>>,
-    version: &'static str,
-}
-
-/// The seed of roll `index` of several. Each has its own, so that its record can be checked alone.
-/// The mix is SplitMix64's, cut to the 53 bits that every JSON reader keeps whole.
-fn seed_of(seed: u64, index: u64) -> u64 {
-    let mixed = seed.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    if index == 0 {
-        seed
-    } else {
-        (mixed ^ mixed >> 31) >> 11
-    }
-}
-
 pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
-    let (params, text, bags) = (
-        input::params(options)?,
-        input::formula(options, &args.formula)?,
-        input::bags(options)?,
-    );
-    let program = input::compile(&input::compiler(options, &bags), &text)?;
-    let (seed, format) = (
-        options.seed(),
-        Format::new().style(terminal::style(options)),
-    );
-    let mut vm = Vm::seeded(seed).reserve_for(&options.limits(Limits::new()));
+    let params = input::params(options)?;
+    let names = options.lets.iter().map(|binding| binding.name.clone());
+    let mut recipe = Recipe::new(input::formula(options, &args.formula)?);
+    recipe.dialect = options.dialect;
+    recipe.params = names.zip(params.iter().copied()).collect();
+    recipe.bags = input::bags(options)?;
+    recipe.limits = options.limits(Limits::new());
+    let failed = |error| Failure::formula(&recipe.formula, error);
+    let program = recipe.compile().map_err(failed)?;
+
+    let first_seed = options.seed();
+    let format = Format::new().style(terminal::style(options));
+    let mut vm = Vm::seeded(first_seed).reserve_for(&recipe.limits);
     if let Some(script) = &args.dice {
         vm.supply(script.clone().runs(args.times));
     }
-    let named = program
-        .params()
-        .map(str::to_owned)
-        .zip(params.iter().map(|&value| value.into()))
-        .collect();
-    let bags: Vec<_> = bags
-        .iter()
-        .map(|bag: &Bag| serde_json::json!({ "name": bag.name(), "text": bag.text() }))
-        .collect();
     let mut warned = Vec::new();
     for index in 0..args.times {
-        let seed = args
-            .dice
-            .is_none()
-            .then(|| seed_of(seed, index))
-            .inspect(|&seed| vm.reseed(seed));
-        let roll: Roll = program
-            .roll_with(&mut vm, &params)
-            .map_err(|error| Failure::formula(&text, error))?;
+        let seed = args.dice.is_none().then(|| nth_seed(first_seed, index));
+        if let Some(seed) = seed {
+            vm.reseed(seed);
+        }
+        let roll = program.roll_with(&mut vm, &params).map_err(failed)?;
         if options.json {
-            let record = Record {
-                results: roll.results().collect(),
-                dice: roll.faces().collect(),
-                warnings: roll.warnings().map(Notice::of_warning).collect(),
-                formula: &text,
-                dialect: options.dialect.name(),
-                params: &named,
-                seed,
-                supplied: roll.is_supplied(),
-                bags: &bags,
-                bag_values: roll.bag_values().collect(),
-                version: env!("CARGO_PKG_VERSION"),
-            };
-            write_json(out, &record)?;
+            write_json(out, &recipe.record(&roll, seed))?;
             continue;
         }
         for warning in roll.warnings() {
             if !warned.contains(warning) {
-                Notice::of_warning(warning).warn(options, &text);
+                warn(options, &Notice::Warning(warning.clone()), &recipe.formula);
                 warned.push(warning.clone());
             }
         }
-        match args.quiet {
-            true => roll.results().try_for_each(|result| {
-                writeln!(out, "{}", Style::Plain.escape(&result.value().to_string()))
-            })?,
-            false => writeln!(out, "{}", format.roll(&roll))?,
+        if args.quiet {
+            for result in roll.results() {
+                writeln!(out, "{}", Style::Plain.escape(&result.value().to_string()))?;
+            }
+        } else {
+            for line in format.lines(&roll) {
+                writeln!(out, "{line}")?;
+            }
         }
     }
     Ok(())

@@ -6,17 +6,27 @@ use dicevm::{Chance, Method, Summary, Value};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, json};
 
-use super::Findings;
-use crate::failure::{Notice, write_json};
+use super::error::ReportError;
+use super::findings::Findings;
+use super::listing::TextRoom;
+use super::notice::Notice;
 
 #[derive(Serialize)]
 struct Object<'a> {
     results: Vec<Odds<'a>>,
-    warnings: Vec<Notice<'a>>,
+    warnings: Vec<Notice>,
     formula: &'a str,
     params: Map<String, serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    against: Vec<serde_json::Value>,
+    against: Vec<Rival<'a>>,
+}
+
+#[derive(Serialize)]
+struct Rival<'a> {
+    formula: &'a str,
+    wins: f64,
+    ties: f64,
+    losses: f64,
 }
 
 #[derive(Serialize)]
@@ -80,7 +90,7 @@ fn odds<'a>(summary: &'a Summary, percentiles: &[f64]) -> Odds<'a> {
             engine,
             ..
         } => {
-            json!({ "method": "sampled", "rolls": rolls, "seed": seed, "engine": engine.name(), "margin": summary.margin() })
+            json!({ "method": "sampled", "rolls": rolls, "seed": seed, "seed_text": seed.to_string(), "engine": engine.name(), "margin": summary.margin() })
         }
         _ => json!({ "method": "exact", "truncated": summary.truncated() }),
     };
@@ -110,38 +120,40 @@ fn odds<'a>(summary: &'a Summary, percentiles: &[f64]) -> Odds<'a> {
     }
 }
 
-pub fn write(findings: &Findings<'_>, out: &mut impl Write) -> io::Result<()> {
-    let formulas: Vec<_> = findings.by_formula().collect();
-    for (place, answer) in formulas
-        .iter()
-        .flat_map(|answers| answers.iter().enumerate())
-    {
-        let others = formulas
-            .iter()
-            .filter_map(|others| others.get(place))
-            .filter(|other| !std::ptr::eq(*other, answer));
-        let against = others.map(|other| {
-            let contest = answer.report.last().against(other.report.last());
-            json!({ "formula": other.program.source(), "wins": contest.wins, "ties": contest.ties, "losses": contest.losses })
-        });
-        let object = Object {
-            results: answer
-                .report
-                .results()
+impl Findings<'_> {
+    /// Writes a line of JSON for each formula and, in a sweep, for each value.
+    ///
+    /// # Errors
+    /// If `out` fails, or the outcomes of one answer have over 1 GiB of text.
+    pub fn write_json(&self, mut out: impl Write) -> Result<(), ReportError> {
+        let programs = self.study.programs;
+        self.for_each_answer(|answer| {
+            let program = &programs[answer.formula];
+            let summaries = answer.report.results();
+            let mut room = TextRoom::new();
+            for summary in summaries {
+                room.reserve(summary, 0)?;
+            }
+            let names = program.params().map(str::to_owned);
+            let values = answer.params.iter().map(|&value| value.into());
+            let rivals = answer.against.iter().map(|(rival, contest)| Rival {
+                formula: programs[*rival].source(),
+                wins: contest.wins,
+                ties: contest.ties,
+                losses: contest.losses,
+            });
+            let results = summaries
                 .iter()
-                .map(|summary| odds(summary, &findings.args.percentiles))
-                .collect(),
-            warnings: answer.notices(),
-            formula: answer.program.source(),
-            params: answer
-                .program
-                .params()
-                .map(str::to_owned)
-                .zip(answer.params.iter().map(|&value| value.into()))
-                .collect(),
-            against: against.collect(),
-        };
-        write_json(out, &object)?;
+                .map(|summary| odds(summary, &self.study.percentiles));
+            let object = Object {
+                results: results.collect(),
+                warnings: Notice::of_report(&answer.report),
+                formula: program.source(),
+                params: names.zip(values).collect(),
+                against: rivals.collect(),
+            };
+            serde_json::to_writer(&mut out, &object).map_err(io::Error::from)?;
+            Ok(writeln!(out)?)
+        })
     }
-    Ok(())
 }

@@ -1,7 +1,11 @@
 //! Numbers for people to read.
 
+use dicevm::Value;
+
+use super::table::clipped;
+
 /// A share as a percentage. What is possible never shows as 0%, nor what is not certain as 100%.
-pub fn percent(share: f64) -> String {
+pub(super) fn percent(share: f64) -> String {
     match share * 100.0 {
         0.0 => "0%".to_owned(),
         percent if percent < 0.005 => format!("{percent:.0e}%"),
@@ -11,7 +15,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A mean or a deviation, to four places at most.
-pub fn decimal(number: f64) -> String {
+pub(super) fn decimal(number: f64) -> String {
     match number.abs() {
         _ if number.is_nan() => "-".to_owned(),
         ..1e-10 => "0".to_owned(),
@@ -23,8 +27,8 @@ pub fn decimal(number: f64) -> String {
     }
 }
 
-/// A count with its thousands parted.
-pub fn grouped(count: u64) -> String {
+/// A count with its thousands separated by commas.
+pub(super) fn grouped(count: u64) -> String {
     if count < 1000 {
         count.to_string()
     } else {
@@ -32,12 +36,16 @@ pub fn grouped(count: u64) -> String {
     }
 }
 
-pub fn value(value: Option<dicevm::Value<'_>>) -> String {
-    match value {
-        Some(value) => value
-            .as_f64()
-            .filter(|_| value.as_ratio().is_none())
-            .map_or_else(|| crate::terminal::clipped(&value.to_string(), 24), decimal),
-        None => "-".to_owned(),
+/// An outcome as a short label.
+pub(super) fn label(value: Value<'_>) -> String {
+    match value.as_f64() {
+        Some(number) if value.as_ratio().is_none() => decimal(number),
+        // The precision spares writing out megabytes of joined faces to show the first few.
+        None => clipped(&format!("{value:.100}"), 24),
+        Some(_) => clipped(&value.to_string(), 24),
     }
+}
+
+pub(super) fn label_or_dash(value: Option<Value<'_>>) -> String {
+    value.map_or_else(|| "-".to_owned(), label)
 }

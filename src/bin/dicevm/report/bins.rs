@@ -1,0 +1,290 @@
+//! The rows of a histogram: outcomes, gathered into bins if they are too many.
+//!
+//! Results are seen one at a time, so that they need not all be in memory. An [`Axis`] sees each
+//! once to choose the rows, and a [`Binner`] sees each again to fill them.
+
+use dicevm::{Chance, Summary};
+
+use super::number::{decimal, label};
+
+/// Which chance of an outcome is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The chance of the outcome itself.
+    #[default]
+    Exactly,
+    /// The chance of it or a higher one.
+    AtLeast,
+    /// The chance of it or a lower one.
+    AtMost,
+}
+
+impl Measure {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Exactly => "exactly",
+            Self::AtLeast => "at least",
+            Self::AtMost => "at most",
+        }
+    }
+}
+
+/// The odds of several results, over the same rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Histogram {
+    /// A label for each row, such as `7`, `10..19` or `miss`. Numbers come first, rising.
+    pub labels: Vec<String>,
+    /// For each result, a bin for each row.
+    pub columns: Vec<Vec<Bin>>,
+}
+
+/// How likely one result is to fall in one row of a [`Histogram`].
+#[derive(Clone, Debug, Default)]
+pub struct Bin {
+    exactly: f64,
+    at_least: Option<f64>,
+    at_most: Option<f64>,
+    fraction: Option<String>,
+}
+
+impl Bin {
+    /// The chance. A row of texts has only [`Measure::Exactly`].
+    pub fn chance(&self, measure: Measure) -> Option<f64> {
+        match measure {
+            Measure::Exactly => Some(self.exactly),
+            Measure::AtLeast => self.at_least,
+            Measure::AtMost => self.at_most,
+        }
+    }
+
+    /// The chance as a ratio, if fractions were asked for and the bin holds one outcome.
+    pub fn fraction(&self) -> Option<&str> {
+        self.fraction.as_deref()
+    }
+}
+
+/// A row of numbers: its label, and the highest number in it.
+struct Edge {
+    label: String,
+    highest: f64,
+}
+
+fn numbers(summary: &Summary) -> impl Iterator<Item = (f64, Chance<'_>)> {
+    summary
+        .outcomes()
+        .map_while(|chance| Some((chance.value().as_f64()?, chance)))
+}
+
+/// What decides the rows of numbers.
+pub(super) struct Axis {
+    most: usize,
+    /// The different numbers, rising, until there are more than `most`.
+    few: Vec<Edge>,
+    least: f64,
+    greatest: f64,
+    /// The same ends, but for the tails that are gathered into the first and last rows.
+    low: f64,
+    high: f64,
+    is_whole: bool,
+}
+
+impl Axis {
+    /// For about `most` rows of numbers at most, and then as many of texts.
+    pub fn new(most: usize) -> Self {
+        Self {
+            most: most.max(1),
+            few: Vec::new(),
+            least: f64::INFINITY,
+            greatest: f64::NEG_INFINITY,
+            low: f64::INFINITY,
+            high: f64::NEG_INFINITY,
+            is_whole: true,
+        }
+    }
+
+    pub fn include(&mut self, summary: &Summary) {
+        const TAIL: f64 = 1e-4;
+        for (number, chance) in numbers(summary) {
+            self.least = self.least.min(number);
+            self.greatest = self.greatest.max(number);
+            self.is_whole &= number.fract() == 0.0 && number.abs() < 1e15;
+            let order = |edge: &Edge| edge.highest.total_cmp(&number);
+            if self.few.len() <= self.most
+                && let Err(place) = self.few.binary_search_by(order)
+            {
+                let edge = Edge {
+                    label: label(chance.value()),
+                    highest: number,
+                };
+                self.few.insert(place, edge);
+            }
+        }
+        let quantile = |share| summary.quantile(share)?.as_f64();
+        self.low = self.low.min(quantile(TAIL).unwrap_or(self.low));
+        self.high = self.high.max(quantile(1.0 - TAIL).unwrap_or(self.high));
+    }
+
+    pub fn into_binner(self) -> Binner {
+        Binner {
+            texts: TextRows::new(self.most),
+            edges: self.into_edges(),
+            columns: Vec::new(),
+        }
+    }
+
+    fn into_edges(self) -> Vec<Edge> {
+        // A few whole numbers that cannot come up are shown as gaps, as the 6 of `1d6!` is.
+        let widest_with_gaps = f64::min(self.most as f64, 1.5 * self.few.len() as f64);
+        let has_few_gaps = self.is_whole && self.greatest - self.least < widest_with_gaps;
+        if self.few.is_empty() || self.few.len() <= self.most && !has_few_gaps {
+            return self.few;
+        }
+        let low = self.low.min(self.greatest);
+        let high = self.high.max(self.least);
+        if has_few_gaps || low >= high {
+            self.even_edges(self.least, self.greatest)
+        } else {
+            self.even_edges(low, high)
+        }
+    }
+
+    /// Rows from `low` to `high`, whose width is 1, 2 or 5 times a power of ten.
+    fn even_edges(&self, low: f64, high: f64) -> Vec<Edge> {
+        let rough = high / self.most as f64 - low / self.most as f64;
+        let narrowest = if self.is_whole {
+            1.0
+        } else {
+            f64::MIN_POSITIVE
+        };
+        let unit = 10_f64.powf(rough.max(narrowest).log10().floor());
+        let mut widths = [1.0, 2.0, 5.0].into_iter().map(|step| step * unit);
+        let width = widths.find(|&width| width > rough).unwrap_or(10.0 * unit);
+        let first = (low / width).floor();
+        let last_row = (((high / width).floor() - first) as usize).min(self.most + 1);
+        let edge = |row: usize| {
+            let start = (first + row as f64) * width;
+            let next = (first + row as f64 + 1.0) * width;
+            let end = if self.is_whole {
+                next - 1.0
+            } else {
+                next.next_down()
+            };
+            let from = decimal(start);
+            let to = decimal(if self.is_whole { end } else { next });
+            let label = match self.is_whole {
+                _ if row == last_row && self.greatest > end => format!("{from} up"),
+                true if row == 0 && self.least < start => format!("up to {to}"),
+                false if row == 0 && self.least < start => format!("under {to}"),
+                _ if from == to => from,
+                true => format!("{from}..{to}"),
+                false => format!("{from}..<{to}"),
+            };
+            let highest = if row == last_row { f64::INFINITY } else { end };
+            Edge { label, highest }
+        };
+        (0..=last_row).map(edge).collect()
+    }
+}
+
+/// The rows of texts: the first few that are met, and then one for all others.
+pub(super) struct TextRows {
+    most: usize,
+    pub labels: Vec<String>,
+}
+
+impl TextRows {
+    pub fn new(most: usize) -> Self {
+        Self {
+            most,
+            labels: Vec::new(),
+        }
+    }
+
+    /// A bin for each row that there is so far.
+    pub fn bins(&mut self, summary: &Summary) -> Vec<Bin> {
+        let mut bins = Vec::new();
+        let is_text = |chance: &Chance<'_>| chance.value().as_f64().is_none();
+        for chance in summary.outcomes().filter(is_text) {
+            let row = self.row_of(label(chance.value()));
+            bins.resize(self.labels.len(), Bin::default());
+            let bin = &mut bins[row];
+            bin.fraction = (bin.exactly == 0.0).then(|| chance.fraction()).flatten();
+            bin.exactly += chance.probability();
+        }
+        bins
+    }
+
+    fn row_of(&mut self, label: String) -> usize {
+        if let Some(row) = self.labels.iter().position(|known| *known == label) {
+            return row;
+        }
+        if self.labels.len() < self.most {
+            self.labels.push(label);
+        } else if self.labels.len() == self.most {
+            self.labels.push("others".to_owned());
+        }
+        self.labels.len() - 1
+    }
+}
+
+/// A histogram whose columns are being filled.
+pub(super) struct Binner {
+    edges: Vec<Edge>,
+    texts: TextRows,
+    columns: Vec<Vec<Bin>>,
+}
+
+impl Binner {
+    pub fn add(&mut self, summary: &Summary) {
+        let mut numbers = numbers(summary).peekable();
+        let mut at_most = Some(0.0);
+        let mut column = Vec::new();
+        for edge in &self.edges {
+            let at_least = numbers.peek().map_or(Some(0.0), |next| next.1.at_least());
+            let mut exactly = 0.0;
+            let mut inside = 0;
+            let mut last = None;
+            while let Some((_, chance)) = numbers.next_if(|next| next.0 <= edge.highest) {
+                exactly += chance.probability();
+                inside += 1;
+                at_most = chance.at_most();
+                last = Some(chance);
+            }
+            let only = last.filter(|_| inside == 1);
+            column.push(Bin {
+                exactly,
+                at_least,
+                at_most,
+                fraction: only.and_then(|only| only.fraction()),
+            });
+        }
+        column.extend(self.texts.bins(summary));
+        self.columns.push(column);
+    }
+
+    pub fn finish(mut self) -> Histogram {
+        let numbers = self.edges.into_iter().map(|edge| edge.label);
+        let labels: Vec<String> = numbers.chain(self.texts.labels).collect();
+        for column in &mut self.columns {
+            column.resize(labels.len(), Bin::default());
+        }
+        Histogram {
+            labels,
+            columns: self.columns,
+        }
+    }
+}
+
+impl Histogram {
+    /// The histogram of one result, with about `most` rows of numbers at most, and as many of
+    /// texts.
+    pub fn of(summary: &Summary, most: usize) -> Self {
+        let mut axis = Axis::new(most);
+        axis.include(summary);
+        let mut binner = axis.into_binner();
+        binner.add(summary);
+        binner.finish()
+    }
+}

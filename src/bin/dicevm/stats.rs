@@ -1,0 +1,190 @@
+//! `dicevm stats`.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::args::{self, Options};
+use crate::failure::{Failure, warn};
+use crate::report::{Approach, Findings, Measure, ReportError, Study};
+use crate::{input, output, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  dicevm stats 4d6kh3
+  dicevm stats 2d6 1d12 3d4 --svg chart.svg
+  dicevm stats 3d6 --fractions
+  dicevm stats '8d6!' --rolls 1e9
+  dicevm stats '1d20+bonus >= ac' --let bonus=0..5 --let ac=10..20";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The formulas; `-` reads one from standard input
+    formulas: Vec<OsString>,
+    /// Sample this many rolls, such as 1e9
+    #[arg(long, value_name = "N", value_parser = args::count)]
+    #[arg(conflicts_with_all = ["exact", "fractions"])]
+    rolls: Option<u64>,
+    /// Work the odds out exactly, or fail
+    #[arg(long)]
+    exact: bool,
+    /// Work the odds out exactly, as ratios
+    #[arg(long)]
+    fractions: bool,
+    /// Sample on at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = args::count)]
+    threads: Option<u64>,
+    /// Report the results that a later one uses too
+    #[arg(long)]
+    all: bool,
+    /// The chance that bars, side-by-side columns and charts show
+    #[arg(long, value_name = "CHANCE", default_value = "exactly")]
+    show: Shown,
+    /// The percentiles to report
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(default_value = "5,25,50,75,95", value_parser = percentile)]
+    percentiles: Vec<f64>,
+    /// Write comma-separated values
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Draw a chart too
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+}
+
+fn percentile(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or("a percentile is a number from 0 to 100")
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Shown {
+    Exactly,
+    AtLeast,
+    AtMost,
+}
+
+impl Args {
+    fn approach(&self) -> Approach {
+        match self.rolls {
+            Some(rolls) => Approach::Sample(rolls),
+            None if self.fractions => Approach::Fractions,
+            None if self.exact => Approach::Exact,
+            None => Approach::Automatic,
+        }
+    }
+
+    fn measure(&self) -> Measure {
+        match self.show {
+            Shown::Exactly => Measure::Exactly,
+            Shown::AtLeast => Measure::AtLeast,
+            Shown::AtMost => Measure::AtMost,
+        }
+    }
+}
+
+pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+    let compiler = input::compiler(options, &input::bags(options)?);
+    let mut programs = Vec::new();
+    for formula in input::formulas(options, &args.formulas)? {
+        programs.push(input::compile(&compiler, &formula)?);
+    }
+    if let Some(path) = &args.svg {
+        output::check(path, &input::paths(options, &args.formulas))?;
+    }
+    let mut study = Study::new(&programs, options.seed())
+        .approach(args.approach())
+        .threads(args.threads.unwrap_or(0) as usize)
+        .intermediate(args.all)
+        .show(args.measure())
+        .percentiles(&args.percentiles);
+    for binding in &options.lets {
+        study = if binding.sweeps {
+            study.sweep(binding.values.clone())
+        } else {
+            study.param(*binding.values.start())
+        };
+    }
+    let findings = run_until_interrupted(study)?;
+    if findings.is_cut_short() {
+        let _ = writeln!(io::stderr(), "interrupted: this is what was found so far");
+    }
+    // Neither a chart that cannot be saved nor a closed pipe loses the other output.
+    let saved = match &args.svg {
+        Some(path) => output::save(path, &findings.chart()?),
+        None => Ok(()),
+    };
+    let printed = print(options, args, &findings, out);
+    saved.and(printed.map_err(Failure::from))
+}
+
+fn print(
+    options: &Options,
+    args: &Args,
+    findings: &Findings<'_>,
+    out: &mut impl Write,
+) -> Result<(), ReportError> {
+    if options.json {
+        return findings.write_json(out);
+    }
+    for (program, warnings) in findings.warnings() {
+        for warning in warnings {
+            warn(options, warning, program.source());
+        }
+    }
+    if args.csv {
+        return findings.write_csv(out);
+    }
+    let (width, height) = terminal::size();
+    // Fractions are asked for to be read, so they are binned only when there are very many.
+    let rows = if args.fractions {
+        1000
+    } else {
+        height.saturating_sub(8).clamp(20, 50)
+    };
+    findings.write_text(out, width, rows)
+}
+
+/// Runs the study behind a progress bar. Ctrl-C cuts it short once there is something to show.
+fn run_until_interrupted(study: Study<'_>) -> Result<Findings<'_>, ReportError> {
+    const PATIENCE: Duration = Duration::from_millis(300);
+    const STEPS: u64 = 1_000_000;
+    static IS_STOPPING: AtomicBool = AtomicBool::new(false);
+    let on_ctrl_c = || {
+        if IS_STOPPING.swap(true, Ordering::Relaxed) {
+            std::process::exit(130)
+        }
+    };
+    let handler = Once::new();
+    let start = Instant::now();
+    let is_watched = io::stderr().is_terminal();
+    let mut bar = None;
+    let findings = study.cancel_on(&IS_STOPPING).run(|share| {
+        handler.call_once(|| drop(ctrlc::set_handler(on_ctrl_c)));
+        if is_watched && start.elapsed() > PATIENCE {
+            bar.get_or_insert_with(|| progress_bar(STEPS))
+                .set_position((share * STEPS as f64) as u64);
+        }
+    });
+    // From here on, Ctrl-C ends the command as usual.
+    IS_STOPPING.store(true, Ordering::Relaxed);
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
+    findings
+}
+
+fn progress_bar(steps: u64) -> ProgressBar {
+    let template = "{wide_bar} {percent}%, {eta} left; Ctrl-C shows what there is";
+    let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    ProgressBar::new(steps).with_style(style)
+}
