@@ -89,11 +89,8 @@ fn outcomes_with_gigabytes_of_text_are_shown_but_not_listed() {
             "{flag}: {said:.300}"
         );
     }
-    assert!(
-        capped(512, "stats - --rolls 1e5 --threads 1", &texts)
-            .out
-            .contains("others")
-    );
+    let table = capped(512, "stats - --rolls 1e5 --threads 1", &texts);
+    assert!(table.code == 0 && table.out.contains("0xxxxx"));
 }
 
 #[test]

@@ -212,6 +212,19 @@ fn records_survive_javascript() {
 }
 
 #[test]
+fn a_whole_number_may_be_spelled_as_a_float_and_a_seed_as_a_string() {
+    let seeded = record("1d6+n --let n=2 --seed 7");
+    let supplied = record("1d6 --dice 3");
+    let respelled = [
+        changed(&seeded, "/params/n", json!(2.0)),
+        changed(&seeded, "/seed", json!(7.0)),
+        changed(&seeded, "/seed", json!("7")),
+        changed(&supplied, "/dice/0", json!(3.0)),
+    ];
+    assert_eq!(verdicts(json!(respelled)), ["ok"; 4]);
+}
+
+#[test]
 fn an_input_that_javascript_rounded_is_not_called_altered() {
     let is_large = |record: &Value| record["seed"].as_u64() > Some(1 << 53);
     let seeded = released().find(is_large).unwrap();

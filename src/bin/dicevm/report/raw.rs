@@ -24,6 +24,13 @@ pub(super) fn elements(array: &RawValue) -> Option<impl Iterator<Item = &RawValu
     }))
 }
 
+/// A whole number, which may be spelled as a float, such as `2.0`, while floats are exact.
+pub(super) fn whole<T: TryFrom<i128>>(number: &str) -> Option<T> {
+    let is_exact = |float: &f64| float.fract() == 0.0 && float.abs() < 2_f64.powi(53);
+    let from_float = || Some(number.parse().ok().filter(is_exact)? as i128);
+    number.parse().ok().or_else(from_float)?.try_into().ok()
+}
+
 /// Whether a number is past 2^53, and spelled as it would be after passing through a float.
 pub(super) fn may_be_rounded(number: &RawValue) -> bool {
     let text = number.get();

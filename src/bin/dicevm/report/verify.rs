@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::compare::Comparer;
 use super::error::ReportError;
-use super::raw::{Digester, elements, may_be_rounded};
+use super::raw::{Digester, elements, may_be_rounded, whole};
 use super::record::{Recipe, VERSION};
 
 /// What [`verify`] found out about one record. It serializes as `dicevm verify --json` writes it.
@@ -240,22 +240,25 @@ impl<'a> Recorded<'a> {
     }
 
     fn seed(&self, recorded: &RawValue, comparer: &Comparer) -> Result<u64, Verdict> {
-        let digits = self.seed_text.as_deref().unwrap_or(recorded.get());
-        let seed: u64 =
-            (digits.parse()).map_err(|_| altered("the seed is not a whole number of 64 bits"))?;
+        let number = recorded.get().trim_matches('"');
+        let seed: u64 = whole(self.seed_text.as_deref().unwrap_or(number))
+            .ok_or_else(|| altered("the seed is not a whole number of 64 bits"))?;
         match comparer.difference(Some(recorded), &seed) {
-            Some([number, text]) => Err(Verdict::Altered(format!(
-                "the seed is recorded as {number}, but as {text} in `seed_text`"
-            ))),
-            None => Ok(seed),
+            Some([recorded, text]) if whole(number) != Some(seed) => Err(Verdict::Altered(
+                format!("the seed is recorded as {recorded}, but as {text} in `seed_text`"),
+            )),
+            _ => Ok(seed),
         }
     }
 
     fn script(&self, limits: &Limits) -> Result<Script, Verdict> {
+        let face = |face: &RawValue| match whole(face.get()) {
+            Some(number) => Ok(Face::Number(number)),
+            None => serde_json::from_str::<String>(face.get()).map(Face::from),
+        };
         // A run stops at its limit, so more faces would only take up memory.
         let most = usize::try_from(limits.get(Limit::Draws) + 1).unwrap_or(usize::MAX);
-        let faces = self.faces().take(most).map(|face| face.get());
-        let faces: Result<Vec<Face<'_>>, _> = faces.map(serde_json::from_str).collect();
+        let faces: Result<Vec<_>, _> = self.faces().take(most).map(face).collect();
         let faces = faces.map_err(|_| altered("a face is neither a whole number nor a text"))?;
         Ok(Script::new(faces))
     }
@@ -267,8 +270,8 @@ impl<'a> Recorded<'a> {
         let params = object(self.params)
             .ok_or_else(|| altered("its parameters are not an object of at most 2 MiB"))?;
         for (name, value) in params {
-            let value =
-                (value.get().parse()).map_err(|_| altered("a parameter is not a whole number"))?;
+            let value = whole(value.get());
+            let value = value.ok_or_else(|| altered("a parameter is not a whole number"))?;
             recipe.params.push((name, value));
         }
         for bag in self.bags.and_then(elements).into_iter().flatten() {
