@@ -26,11 +26,13 @@ def time_numpy(formula: str) -> None:
     def roll(count: int, sides: int, size: int = BLOCK) -> Dice:
         return generator.integers(1, sides + 1, (count, size), dtype=np.int16)
 
-    def total(dice: Dice) -> Dice:
-        return dice.sum(axis=0, dtype=np.int16)
+    def total(dice: Dice | NDArray[np.bool]) -> Dice:
+        sums: Dice = dice.sum(axis=0, dtype=np.int16)
+        return sums
 
     def drop_lowest(dice: Dice) -> Dice:
-        return total(dice) - dice.min(axis=0)
+        lowest: Dice = dice.min(axis=0)
+        return total(dice) - lowest
 
     def compounded(count: int, sides: int) -> Dice:
         dice = roll(count, sides).ravel()
