@@ -2,7 +2,7 @@
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 
-use crate::Dialect;
+use crate::{Compiler, Dialect};
 
 /// A generated program that uses any part of the notation. Most compile; many divide by zero or overflow in some runs.
 /// The programs that given bytes make may change between releases.
@@ -12,6 +12,11 @@ use crate::Dialect;
 ///
 /// let formula = dicevm::Formula::arbitrary(&mut Unstructured::new(b"any bytes at all")).unwrap();
 /// let _ = dicevm::Compiler::new().dialect(formula.dialect).compile(&formula.text);
+///
+/// let formula = dicevm::Formula::with_params(&mut Unstructured::new(b"other bytes")).unwrap();
+/// if let Ok(program) = formula.compiler().compile(&formula.text) {
+///     let _ = program.run_with(&mut dicevm::Vm::new(), &formula.values());
+/// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,10 +25,56 @@ pub struct Formula {
     pub text: String,
     /// The dialect to read it in.
     pub dialect: Dialect,
+    /// The name and value of each parameter. Only [`with_params`](Self::with_params) makes any.
+    pub params: Vec<(String, i64)>,
 }
 
-impl<'a> Arbitrary<'a> for Formula {
-    fn arbitrary(bytes: &mut Unstructured<'a>) -> Result<Self> {
+/// Small values, and those at which an engine changes its method.
+const PARAM_VALUES: [i64; 16] = [
+    2,
+    1,
+    3,
+    0,
+    -1,
+    2,
+    1,
+    4,
+    6,
+    20,
+    70,
+    32_767,
+    1 << 24,
+    1 << 31,
+    i64::MAX,
+    i64::MIN,
+];
+
+impl Formula {
+    /// Like [`arbitrary`](Arbitrary::arbitrary), but the program may use up to three parameters.
+    ///
+    /// # Errors
+    /// As `arbitrary`.
+    pub fn with_params(bytes: &mut Unstructured<'_>) -> Result<Self> {
+        let params = (0..*bytes.choose(&[0, 1, 2, 0, 1, 3])?)
+            .map(|index| Ok((format!("p{index}"), *bytes.choose(&PARAM_VALUES)?)))
+            .collect::<Result<_>>()?;
+        Self::write(bytes, params)
+    }
+
+    /// A compiler with this program's dialect and parameters.
+    pub fn compiler(&self) -> Compiler {
+        let compiler = Compiler::new().dialect(self.dialect);
+        self.params
+            .iter()
+            .fold(compiler, |compiler, (name, _)| compiler.param(name))
+    }
+
+    /// The values of the parameters, in order.
+    pub fn values(&self) -> Vec<i64> {
+        self.params.iter().map(|&(_, value)| value).collect()
+    }
+
+    fn write(bytes: &mut Unstructured<'_>, params: Vec<(String, i64)>) -> Result<Self> {
         let dialect = if bytes.ratio(2, 3)? {
             Dialect::Default
         } else {
@@ -34,14 +85,21 @@ impl<'a> Arbitrary<'a> for Formula {
             bytes,
             dialect,
             is_small,
-            numbers: Vec::new(),
+            numbers: params.iter().map(|(name, _)| name.clone()).collect(),
             pools: Vec::new(),
             definitions: Vec::new(),
         };
         Ok(Self {
             text: writer.program()?,
             dialect,
+            params,
         })
+    }
+}
+
+impl<'a> Arbitrary<'a> for Formula {
+    fn arbitrary(bytes: &mut Unstructured<'a>) -> Result<Self> {
+        Self::write(bytes, Vec::new())
     }
 }
 
@@ -78,28 +136,39 @@ impl Writer<'_, '_> {
                     depth,
                     "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf",
                 )?,
+                // A chain in which each step parts the one before from the one after.
+                'Q' if self.dialect == Dialect::Adr => String::new(),
+                'Q' => self.choose(depth, "XYZ YZ YXYZ XYXY YXZ XYYZ YZYZ")?,
+                'X' => self.choose(depth, "! !! !p !>1limN !!>1limN !!>=2 !!p !o ro1 r1 roT u")?,
+                'Y' => self.choose(depth, "kh2 kl2 km2 dl1 dh1 khN kmN min2 max2 d{U} v{U=N}")?,
+                'Z' => self.choose(depth, "~u~ro1 ~u~roT ~u ~u~r1~ro2 X X")?,
+                'W' => self.pick(if self.is_small { "3" } else { "5 70" })?.to_owned(),
+                'A' => match self.numbers.is_empty() {
+                    true => "2".to_owned(),
+                    false => self.bytes.choose(&self.numbers)?.clone(),
+                },
                 'V' => self.choose(
                     depth,
                     "_ _ _ _ C C CtT CfT #{U,U} CC max min avg sum mt mtNC",
                 )?,
-                'N' => self.choose(depth, "1 2 0 3 1 2 (E)")?,
+                'N' => self.choose(depth, "1 2 0 3 1 2 (E) (A)")?,
                 'T' => self.choose(depth, "=2 C {U} {U,U} (E)")?,
                 'U' => self.choose(depth, "1 2 3 -1 >2 <=1 <>2 2..3 (E) 1..(E)")?,
-                'C' => self.choose(depth, ">=2 >1 <3 <=2 =2 <>1 >=3 >(E) <=(E)")?,
+                'C' => self.choose(depth, ">=2 >1 <3 <=2 =2 <>1 >=3 >(E) <=(E) >=(A)")?,
                 'K' => self.choose(
                     depth,
                     if self.is_small {
-                        "2 1 3 2 _ (E)"
+                        "2 1 3 2 _ (E) 3 (A)"
                     } else {
-                        "2 4 7 10 33 70 100 _ (E)"
+                        "2 4 7 10 33 70 100 _ (E) (A)"
                     },
                 )?,
                 'S' => self.choose(
                     depth,
                     if self.is_small {
-                        "3 2 4 f {1,1,4} {-1..1,3} (E)"
+                        "3 2 4 f {1,1,4} {-1..1,3} (E) (A)"
                     } else {
-                        "6 10 20 % 13 1000 40000 4000000000 {2,9000,-5} (E)"
+                        "6 10 20 % 13 1000 40000 4000000000 {2,9000,-5} (E) (A) {9223372036854775807,1,-1} {-144115188075855872,144115188075855872}"
                     },
                 )?,
                 '_' => String::new(),
@@ -120,7 +189,7 @@ impl Writer<'_, '_> {
         let count = if self.dialect == Dialect::Adr {
             0
         } else {
-            *self.bytes.choose(&[0, 1, 1, 1, 2, 3])?
+            *self.bytes.choose(&[0, 1, 1, 1, 2, 2, 3, 4])?
         };
         (0..count).map(|_| self.choose(depth, templates)).collect()
     }
@@ -155,10 +224,10 @@ impl Writer<'_, '_> {
         }
         match self.dialect {
             Dialect::Adr => self.fill("KdS", depth),
-            _ if depth == 0 => self.choose(0, "KdS KdSR"),
+            _ if depth == 0 => self.choose(0, "KdS KdSR KdSQ"),
             _ => self.choose(
                 depth - 1,
-                "KdS KdSR KdSR KdSR KdSRV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) {P}M {P+P}M until(w=P,w~>~2)",
+                "KdS KdSR KdSR KdSR KdSRV 3dSQ KdSQV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) repeat(E,W) {P}M {P+P}M until(w=P,w~>~2)",
             ),
         }
     }
@@ -176,7 +245,7 @@ impl Writer<'_, '_> {
             0 | 4 => Ok(format!("({})", self.pool(depth)?)),
             5 => self.choose(depth - 1, "count(P) count(P,C) count(P,U) highest(P,N) lowest(P,N) nth(P,E) max(P) matches(P) mode(P) distinct(P) straight(P) ({P+2}MV) ({P*2-1}C) ({6//P}C) ({-P}C)"),
             6 => self.choose(depth - 1, "(E~>~E) (E~==~E) (E~and~E) (E~or~E) (not~E) (if~E~then~E~else~E) (if~E~then~E~else~if~E~then~E) until(w=E,w~<>~E) min(E,E) max(E,E) clamp(E,E,E) dicecount"),
-            _ => self.choose(depth - 1, "E+E E-E E*E E/E E//E E%E (E)**E (-E) E[cold] floor(E/E) ceil(E/3) round(E/2) abs(E) floor(sqrt(E)) log(E) exp(E)"),
+            _ => self.choose(depth - 1, "E+E E-E E+A A*E E*E E/E E//E E%E (E)**E (-E) E[cold] floor(E/E) ceil(E/3) round(E/2) abs(E) floor(sqrt(E)) log(E) exp(E)"),
         }
     }
 }

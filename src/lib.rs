@@ -54,6 +54,9 @@ pub use dice::Color;
 pub use error::{Error, ErrorKind, Location, Warning};
 #[cfg(feature = "arbitrary")]
 pub use generate::Formula;
+#[cfg(feature = "arbitrary")]
+#[doc(hidden)]
+pub use lanes::replay_lanes;
 pub use limits::{Limit, Limits};
 pub use program::Program;
 pub use rng::system_seed;

@@ -2,7 +2,6 @@
 
 mod oracle;
 
-use arbitrary::{Arbitrary, Unstructured};
 use dicevm::{Compiler, Dialect, ErrorKind, Formula, Program, Style, Vm};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -14,29 +13,19 @@ fn sample<S: Strategy>(strategy: S, count: usize) -> impl Iterator<Item = S::Val
 }
 
 fn formulas(count: usize) -> impl Iterator<Item = Formula> {
-    sample(prop::collection::vec(any::<u8>(), 8..60), count)
-        .map(|bytes| Formula::arbitrary(&mut Unstructured::new(&bytes)).unwrap())
+    sample(prop::collection::vec(any::<u8>(), 8..60), count).map(|bytes| oracle::formula(&bytes))
 }
 
-fn programs(count: usize) -> impl Iterator<Item = Program> {
-    formulas(count).filter_map(|formula| {
-        Compiler::new()
-            .dialect(formula.dialect)
-            .limits(oracle::LIMITS)
-            .compile(&formula.text)
-            .ok()
-    })
+/// Those that compile, with the values of their parameters.
+fn programs(count: usize) -> impl Iterator<Item = (Program, Vec<i64>)> {
+    formulas(count).filter_map(|formula| Some((oracle::compile(&formula)?, formula.values())))
 }
 
 #[test]
 fn run_roll_and_replay_agree() {
-    let checked = formulas(20_000).zip(0..).filter_map(|(formula, seed)| {
-        oracle::check_text(
-            Compiler::new().dialect(formula.dialect),
-            &formula.text,
-            seed,
-        )
-    });
+    let checked = formulas(20_000)
+        .zip(0..)
+        .filter_map(|(formula, seed)| oracle::check_formula(&formula, seed));
     assert!(
         checked.count() > 10_000,
         "most generated programs should compile"
@@ -47,7 +36,7 @@ fn run_roll_and_replay_agree() {
 fn the_engines_give_the_odds_of_every_sequence_of_faces() {
     let enumerated = programs(3000)
         .zip(0..)
-        .filter(|(program, seed)| oracle::check_engines(program, *seed))
+        .filter(|((program, params), seed)| oracle::check_engines(program, params, *seed))
         .count();
     assert!(
         enumerated > 800,
@@ -56,10 +45,36 @@ fn the_engines_give_the_odds_of_every_sequence_of_faces() {
 }
 
 #[test]
+fn each_lane_agrees_with_the_vm_on_the_same_dice() {
+    let mut compared = [0; 3];
+    for ((program, params), seed) in programs(6000).zip(0..) {
+        let lanes = oracle::check_lanes(&program, &params, seed);
+        for (programs, lanes) in compared.iter_mut().zip(lanes) {
+            *programs += usize::from(lanes > 0);
+        }
+    }
+    assert!(
+        compared.iter().all(|&programs| programs > 2000),
+        "only {compared:?} ran at each width"
+    );
+}
+
+#[test]
+fn long_texts_get_a_program_or_an_error_with_a_place() {
+    for short in include_str!("corpus/long.txt").lines() {
+        for spaces in ["", " ", "  ", "   "] {
+            let text = oracle::stretched(&format!("{short}{spaces}"));
+            assert!(text.len() > 3000, "{short} is not stretched");
+            oracle::check_text(Compiler::new(), &text, 1);
+        }
+    }
+}
+
+#[test]
 fn generated_programs_reach_zero_divisors_and_overflow() {
     let mut vm = Vm::seeded(1);
     let kinds: Vec<ErrorKind> = programs(5000)
-        .filter_map(|program| program.run(&mut vm).err())
+        .filter_map(|(program, params)| program.run_with(&mut vm, &params).err())
         .map(|error| error.kind())
         .collect();
     assert!(kinds.contains(&ErrorKind::DivisionByZero) && kinds.contains(&ErrorKind::Overflow));
@@ -90,7 +105,8 @@ fn inputs_that_once_broke_a_check_pass_them_all() {
     {
         for &dialect in Dialect::ALL {
             if let Some(program) = oracle::check_text(Compiler::new().dialect(dialect), text, 1) {
-                oracle::check_engines(&program, 1);
+                oracle::check_engines(&program, &[], 1);
+                oracle::check_lanes(&program, &[], 1);
             }
         }
     }

@@ -6,7 +6,8 @@ mod oracle;
 
 use dicevm::Dialect;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oracle::check_bag(
-    bytes,
-    Dialect::ALL[bytes.len() % Dialect::ALL.len()]
-));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let long = str::from_utf8(bytes).map(oracle::stretched);
+    let dialect = Dialect::ALL[bytes.len() % Dialect::ALL.len()];
+    oracle::check_bag(long.as_ref().map_or(bytes, String::as_bytes), dialect);
+});

@@ -11,5 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Style::ALL[bytes.len() % Style::ALL.len()],
         47 * (bytes.len() % 9),
     );
-    oracle::check_chat(&String::from_utf8_lossy(bytes), style, length);
+    let talk = oracle::stretched(&String::from_utf8_lossy(bytes));
+    oracle::check_chat(&talk, style, length);
 });

@@ -4,14 +4,9 @@
 #[path = "../../tests/oracle/mod.rs"]
 mod oracle;
 
-use dicevm::{Compiler, Formula};
-
-libfuzzer_sys::fuzz_target!(|formula: Formula| {
-    if let Ok(program) = Compiler::new()
-        .dialect(formula.dialect)
-        .limits(oracle::LIMITS)
-        .compile(&formula.text)
-    {
-        oracle::check_engines(&program, 1);
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let formula = oracle::formula(bytes);
+    if let Some(program) = oracle::compile(&formula) {
+        oracle::check_engines(&program, &formula.values(), 1);
     }
 });

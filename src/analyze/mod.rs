@@ -1,6 +1,11 @@
 //! Odds on request: the one place that chooses among the engines.
+#![deny(clippy::wildcard_enum_match_arm)]
+#![deny(clippy::match_wildcard_for_single_variants)]
 
+mod fill;
+mod job;
 mod pilot;
+mod runner;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -8,8 +13,8 @@ mod tests;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
+use job::Job;
 use pilot::Pilot;
-use sample::Job;
 
 use crate::error::Error;
 use crate::exact;
@@ -144,9 +149,9 @@ impl<'a> Analysis<'a> {
                 "ask for at least one",
             ));
         }
-        let pilot = Pilot::fly(&self.program.code, self.params, seed)?;
         let job = self.job(rolls, seed);
-        self.sample(&job, pilot)
+        Pilot::fly(&job)?;
+        self.sample(&job)
     }
 
     /// Works out the odds exactly.
@@ -156,11 +161,7 @@ impl<'a> Analysis<'a> {
     pub fn distribution(self) -> Result<Report, Error> {
         self.program.code.check_params(self.params)?;
         let odds = self.exact(self.program.code.limits.get(Limit::Exact))?;
-        self.report(
-            Method::Exact,
-            odds,
-            Pilot::warnings_alone(&self.program.code, self.params),
-        )
+        self.report(Method::Exact, odds)
     }
 
     /// Exact odds where they are cheap, and otherwise about a second's work of sampling. The report says which.
@@ -168,17 +169,16 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// As [`simulate`](Self::simulate).
     pub fn odds(self, seed: u64) -> Result<Report, Error> {
-        let pilot = Pilot::fly(&self.program.code, self.params, seed)?;
-        if let Ok(odds) = self.exact(self.effort.1) {
-            return self.report(Method::Exact, odds, pilot.warnings);
+        let (nanoseconds, exact_units) = self.effort;
+        let mut job = self.job(0, seed);
+        let pilot = Pilot::fly(&job)?;
+        if let Ok(odds) = self.exact(exact_units) {
+            return self.report(Method::Exact, odds);
         }
+        job.rolls = pilot.affordable_rolls(&job, nanoseconds);
         // The pilot can miss runs that are rare and very long, so the estimate has a stop behind it.
-        let mut job = Job {
-            patience: Some(2 * self.effort.0),
-            ..self.job(0, seed)
-        };
-        job.rolls = pilot::affordable_rolls(&job, self.effort.0);
-        self.sample(&job, pilot)
+        job.patience = Some(2 * nanoseconds);
+        self.sample(&job)
     }
 
     /// Fills `results` with the last result of so many rolls, at the speed of [`simulate`](Self::simulate).
@@ -196,7 +196,7 @@ impl<'a> Analysis<'a> {
     /// is cancelled (as [`Limit::Work`]). What `results` then holds is not specified.
     pub fn fill(self, results: &mut [i64], seed: u64) -> Result<(), Error> {
         self.program.code.check_params(self.params)?;
-        self.job(results.len() as u64, seed).fill(results)
+        fill::fill(&self.job(results.len() as u64, seed), results)
     }
 
     fn targets(&self) -> Vec<usize> {
@@ -246,22 +246,16 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    fn sample(mut self, job: &Job<'_>, pilot: Pilot) -> Result<Report, Error> {
-        let mut progress = self.progress.take();
-        let (method, odds) = job.count(&mut |done| {
-            progress
-                .iter_mut()
-                .for_each(|progress| progress(done, job.rolls))
+    fn sample(mut self, job: &Job<'_>) -> Result<Report, Error> {
+        let (method, odds) = sample::count(job, &mut |done| {
+            if let Some(progress) = &mut self.progress {
+                progress(done, job.rolls);
+            }
         });
-        self.report(method, odds, pilot.warnings)
+        self.report(method, odds)
     }
 
-    fn report(
-        &self,
-        method: Method,
-        odds: Vec<Odds>,
-        earned: Vec<crate::Warning>,
-    ) -> Result<Report, Error> {
+    fn report(&self, method: Method, odds: Vec<Odds>) -> Result<Report, Error> {
         let code = &self.program.code;
         if let Some(error) = odds
             .iter()
@@ -276,6 +270,7 @@ impl<'a> Analysis<'a> {
             .zip(odds)
             .map(|(statement, odds)| Summary::new(code, statement, method, odds))
             .collect();
+        let earned = pilot::earned_warnings(code, self.params);
         Ok(Report {
             results,
             warnings: code.warnings.iter().cloned().chain(earned).collect(),

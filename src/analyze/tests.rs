@@ -71,8 +71,8 @@ fn every_instruction_set_and_number_of_threads_gives_the_same_histogram() {
     }
 }
 
-/// The lane engine draws in another order than the vm, so a script cannot drive it. Each case's scripted value must
-/// be one that the exact engine allows, and the lane engine must give the exact odds, within six standard errors.
+/// Each case's scripted value must be one that the exact engine allows, and the lane engine must
+/// give the exact odds, within six standard errors.
 #[test]
 fn the_corpus_runs_on_every_engine() {
     const ROLLS: u64 = 20_000;
@@ -114,6 +114,20 @@ fn the_corpus_runs_on_every_engine() {
     assert!(compared > 200);
 }
 
+#[test]
+fn each_lane_agrees_with_the_vm_on_the_corpus() {
+    let programs = TABLES
+        .into_iter()
+        .flat_map(cases)
+        .filter_map(|case| case.compile().ok());
+    let mut compared = 0;
+    for (program, seed) in programs.zip(0..) {
+        let lanes = crate::lanes::replay_lanes(&program, &[], seed, 100).unwrap();
+        compared += usize::from(!lanes.contains(&0));
+    }
+    assert!(compared > 200, "only {compared} ran at every width");
+}
+
 /// Both programs draw the same faces, but only the second outgrows 16 bits, and only in the batches with a long chain.
 #[test]
 fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
@@ -139,12 +153,13 @@ fn rare_endless_runs_do_not_hold_up_the_odds() {
         .limits(limits)
         .compile("n = 2d20; until(w = n, w > 2)")
         .unwrap();
-    let mut lanes = crate::lanes::Lanes::new(&program.code, &[], Level::new());
+    let mut lanes = crate::lanes::Lanes::new(&program.code, &[], Level::new(), None);
     assert!(lanes.fill(&mut [0; crate::lanes::LANES]).is_err());
+    // The vm would reach the limit after three nanoseconds for each unit.
     assert!(
-        lanes.passes() < 40_000,
-        "the lanes gave up after {} passes",
-        lanes.passes()
+        lanes.spent() < 3_000_000,
+        "{} nanoseconds of work",
+        lanes.spent()
     );
 
     let report = Analysis {
@@ -161,4 +176,68 @@ fn rare_endless_runs_do_not_hold_up_the_odds() {
         (1.0..=7.0).contains(&(report.last().errors() * rolls as f64).round()),
         "{rolls} rolls"
     );
+}
+
+/// The flag is set before the simulation starts, so only a first run on the vm may be finished.
+#[test]
+fn cancelling_ends_a_long_batch_and_leaves_one_roll() {
+    let program = Program::compile("repeat(repeat(1d6, 300), 300)").unwrap();
+    let rolls_made = |cancelled: bool| {
+        let cancel = AtomicBool::new(cancelled);
+        let analysis = program.analysis().threads(1).cancel_on(&cancel);
+        let report = analysis.simulate(100, 1).unwrap();
+        report
+            .outcomes()
+            .filter_map(|outcome| outcome.count())
+            .sum::<u64>()
+    };
+    assert_eq!([false, true].map(rolls_made), [100, 1]);
+}
+
+#[test]
+fn cancelling_ends_a_run_on_the_vm_at_its_next_instruction() {
+    let program = Program::compile("1d6; 1/(1d1-1)").unwrap();
+    let mut runner = runner::Runner::new(&program.code, &[]);
+    let mut limit_passed = |cancelled| {
+        runner
+            .run(Some(&AtomicBool::new(cancelled)))
+            .unwrap_err()
+            .limit()
+    };
+    assert_eq!(limit_passed(false), None);
+    assert_eq!(limit_passed(true), Some(Limit::Work));
+}
+
+#[test]
+fn costly_runs_report_progress_within_a_block() {
+    let program = Program::compile("straight(100000d100000)").unwrap();
+    let mut reports = 0;
+    let analysis = program.analysis().threads(1).progress(|_, _| reports += 1);
+    analysis.simulate(12, 1).unwrap();
+    assert!(reports > 1);
+}
+
+/// A die with 2^20 sides from 0 fills 2^10 bins of width 2^10, and that is the most that fit.
+#[test]
+fn many_outcomes_get_the_narrowest_bins_that_fit_on_any_threads() {
+    let limits = crate::Limits::new().with(Limit::Outcomes, 1500);
+    let compiler = crate::Compiler::new().limits(limits);
+    for (formula, width) in [
+        ("1d1048576-1", 1024.0),
+        ("(1d1048576-1)/4194304", 1.0 / 4096.0),
+    ] {
+        let program = compiler.compile(formula).unwrap();
+        let [alone, shared] = [1, 3].map(|threads| {
+            program
+                .analysis()
+                .threads(threads)
+                .simulate(150_000, 1)
+                .unwrap()
+        });
+        assert_eq!(alone.last().bin_width(), Some(width));
+        assert_eq!(alone.outcomes().len(), 1024);
+        assert_eq!(alone.last().errors(), 0.0);
+        assert_eq!(histogram(&alone), histogram(&shared));
+        assert_eq!(alone.last().max(), shared.last().max());
+    }
 }

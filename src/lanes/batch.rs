@@ -1,5 +1,7 @@
 //! Runs plain code for a batch of rolls at once. Branches and loops run under a mask of the active lanes.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::column::{Column, LANES, Lane, Shelf};
 use super::deal::{Dealer, Streams};
 use super::rows::Rows;
@@ -9,6 +11,7 @@ use crate::dice::{Each, Slots};
 use crate::error::Fault;
 use crate::limits::{Limit, descend};
 use crate::program::{Code, Leave, Op, Take, scratch_bytes};
+use crate::vm::Draw;
 
 /// Why a batch was not finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,10 @@ const MOST_COLUMNS: usize = 2048;
 
 /// A batch takes as long as its slowest lane, at the price of a whole column for each step. It is given up once it has
 /// taken about as long as the vm would to reach the limit on work.
-const WORK_OF_A_PASS: u64 = 32;
+const WORK_OF_A_PASS_PER_BYTE: u64 = 16;
+
+/// A batch is short up to so many passes, a few milliseconds, and is then finished even if it is cancelled.
+const SHORT_BATCH: u64 = 1 << 14;
 
 /// A cell of the stack, for every lane.
 #[derive(Clone)]
@@ -62,8 +68,9 @@ pub(super) struct Batch<'s, T: Lane> {
     /// Bounds on what any one lane has drawn and worked.
     drawn: u64,
     work: u64,
-    /// The count of passes at which the batch is given up.
-    last_pass: u64,
+    /// The count of passes when the batch began.
+    first_pass: u64,
+    cancel: Option<&'s AtomicBool>,
     depth: usize,
 }
 
@@ -82,6 +89,7 @@ impl<'s, T: Lane> Batch<'s, T> {
         shelf: &'s Shelf<T>,
         streams: &'s mut Streams,
         dealer: &'s mut Dealer,
+        cancel: Option<&'s AtomicBool>,
     ) -> Self {
         dealer.reset();
         let stack = Vec::with_capacity(code.height);
@@ -97,8 +105,8 @@ impl<'s, T: Lane> Batch<'s, T> {
             fault: None,
             drawn: 0,
             work: 0,
-            last_pass: shelf.passes.get()
-                + (code.limits.get(Limit::Work) / WORK_OF_A_PASS).max(1 << 12),
+            first_pass: shelf.passes.get(),
+            cancel,
             depth: 0,
         }
     }
@@ -115,6 +123,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             active.lanes_mut()[..rolls].fill(T::mask(true));
             self.active = Some(active);
         }
+        self.shelf.count_passes(self.code.ops.len() as u64);
         self.hold(0)?;
         self.segment()
     }
@@ -154,6 +163,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 }
             }
             self.check_columns()?;
+            self.check_time()?;
             self.pc += 1;
         }
         Ok(())
@@ -174,12 +184,42 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
     }
 
+    #[inline]
+    pub fn check_time(&self) -> Ran {
+        let passes = self.shelf.passes.get() - self.first_pass;
+        if passes <= SHORT_BATCH {
+            return Ok(());
+        }
+        let work = passes * WORK_OF_A_PASS_PER_BYTE * size_of::<T>() as u64;
+        let is_cancelled = self.cancel.is_some_and(|cancel| cancel.load(Relaxed));
+        if is_cancelled || work > self.code.limits.get(Limit::Work) {
+            return Err(Stop::Decline);
+        }
+        Ok(())
+    }
+
+    /// Tells the ledger what the instruction at `pc` draws next for each active lane.
+    #[inline]
+    pub fn drawing(&mut self, pc: usize, draw: impl Fn(usize) -> Draw) {
+        for account in self.dealer.accounts() {
+            account.purpose = (pc, draw(account.lane));
+        }
+        self.dealing_to(None);
+    }
+
+    /// Tells the ledger which of the active lanes use the next faces; `None` for all.
+    #[inline]
+    pub fn dealing_to(&mut self, takers: Option<&[T; LANES]>) {
+        for account in self.dealer.accounts() {
+            let mut masks = self.active.as_deref().into_iter().chain(takers);
+            account.is_taking = masks.all(|mask| mask[account.lane].is_set());
+        }
+    }
+
     /// Notes that a lane may have drawn so many more faces and done so much more work.
     pub fn charge(&mut self, drawn: u64, work: u64) -> Ran {
         (self.drawn, self.work) = (self.drawn + drawn, self.work.saturating_add(work));
-        if self.shelf.passes.get() > self.last_pass {
-            return Err(Stop::Decline);
-        }
+        self.check_time()?;
         let limits = &self.code.limits;
         limits
             .allow(Limit::Draws, self.drawn)
@@ -477,7 +517,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                     .1
             }
             (Values::Whole(whole), None) => whole.column.ends().1,
-            _ => counts.at(0).words().0,
+            (Values::Same(_) | Values::Mixed(..), _) => counts.at(0).words().0,
         };
         most.max(0) as u64
     }
@@ -488,7 +528,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             Values::Whole(whole) if whole.bounds.0 <= index as i64 => {
                 Some(self.compare_with(Compare::Gt, &whole.column, Scalar::int(index as i64)))
             }
-            _ => None,
+            Values::Whole(_) | Values::Same(_) | Values::Mixed(..) => None,
         }
     }
 
@@ -523,7 +563,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 let group = self.stack.len() - 2;
                 let mut dice = std::mem::take(&mut self.stack[group].dice);
                 let part = self.reduced(reducer, &mut dice)?;
-                total = self.binary(Binary::Add, total, part)?;
+                total = self.add_part(total, part)?;
             }
         }
         self.pop();

@@ -8,15 +8,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x32, u64x8};
 
 use super::column::{Block, Column, LANES, Lane, Shelf};
+use super::ledger::{self, Account, Ledger};
 use crate::dice::Faces;
 use crate::rng::{Batching, Generator};
+use crate::vm::Draw;
 
 /// The generators of a block of a simulation.
 #[derive(Clone)]
 pub(super) struct Streams {
     state: [[u64; 8]; 4],
     /// For dice too large for a 16-bit word, and for sides that differ from lane to lane.
-    pub scalar: Generator,
+    scalar: Generator,
 }
 
 impl Streams {
@@ -170,6 +172,7 @@ pub(super) struct Dealer {
     sides: u32,
     left: u32,
     known: [Option<Box<Known>>; MOST_KNOWN],
+    pub ledger: Option<Ledger>,
 }
 
 impl Dealer {
@@ -179,6 +182,51 @@ impl Dealer {
             sides: 0,
             left: 0,
             known: Default::default(),
+            ledger: None,
+        }
+    }
+
+    #[inline]
+    fn ledger(&mut self) -> Option<&mut Ledger> {
+        self.ledger.as_mut().filter(|_| ledger::IS_KEPT)
+    }
+
+    /// The accounts of the ledger, if there is one.
+    #[inline]
+    pub fn accounts(&mut self) -> &mut [Account] {
+        self.ledger().map_or(&mut [], |ledger| &mut ledger.accounts)
+    }
+
+    /// The index of a face for one lane.
+    #[inline(always)]
+    pub fn one(&mut self, streams: &mut Streams, die: Batching, lane: usize) -> u64 {
+        let index = die.one(&mut streams.scalar);
+        self.ledger()
+            .map_or(index, |ledger| ledger.load_face(lane, index, die.sides))
+    }
+
+    /// Records the `taken` faces that are about to be folded, by a plain reading of the words. Past the first dice,
+    /// a lane of a `PAIR` uses faces only while its second column is not zero.
+    fn record_fold<T: Lane, const PAIR: bool>(
+        &mut self,
+        taken: u32,
+        [first, second]: &[Column<'_, T>; 2],
+        add: &dyn Fn(T, T, T) -> (T, T),
+    ) {
+        let Some(ledger) = &mut self.ledger else {
+            return;
+        };
+        let sides = u64::from(self.sides);
+        for account in &mut ledger.accounts {
+            let word = u64::from(self.words.0[account.lane]);
+            let mut pair = (first[account.lane], second[account.lane]);
+            for place in 1..=taken {
+                let index = ((word * sides.pow(self.left + place)) >> 16) % sides;
+                if !PAIR || account.purpose.1 == Draw::First || pair.1.is_set() {
+                    account.record(index);
+                }
+                pair = add(pair.0, pair.1, T::of(index as i64));
+            }
         }
     }
 
@@ -206,6 +254,9 @@ impl Dealer {
             );
             streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
             shelf.count_passes(3);
+            if let Some(ledger) = self.ledger.as_mut().filter(|_| ledger::IS_KEPT) {
+                ledger.load_words(&mut self.words.0);
+            }
         }
     }
 
@@ -222,6 +273,9 @@ impl Dealer {
         self.prepare(shelf, streams, sides, dice);
         let taken = u64::from(self.left).min(dice) as u32;
         self.left -= taken;
+        if self.ledger().is_some() {
+            self.record_fold::<T, PAIR>(taken, columns, &add);
+        }
         // The faces are taken from the back of the word, so the word itself need not be rewritten.
         let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
         let ([first, second], words) = (columns, &self.words.0);
@@ -252,17 +306,16 @@ impl Dealer {
         let mut column = shelf.take();
         let Some(sides) = word_sides(faces) else {
             let batching = Batching::new(faces.sides());
-            column
-                .lanes_mut()
-                .fill_with(|| T::of(faces.number(batching.one(&mut streams.scalar))));
+            for (lane, face) in column.lanes_mut().iter_mut().enumerate() {
+                *face = T::of(faces.number(self.one(streams, batching, lane)));
+            }
             shelf.count_passes(40);
             return column;
         };
         self.prepare(shelf, streams, sides, wanted);
-        let first = T::of(if let Faces::Range { first, .. } = faces {
-            first
-        } else {
-            0
+        let first = T::of(match faces {
+            Faces::Range { first, .. } => first,
+            Faces::Listed(_) => 0,
         });
         let mut columns = [column, shelf.take()];
         self.fold::<T, false>(

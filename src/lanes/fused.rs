@@ -3,13 +3,14 @@
 use super::batch::{Batch, Ran};
 use super::column::{Column, Lane};
 use super::deal::word_sides;
-use super::roll::EXTRA;
+use super::roll::{ANY_EXTRA, EXTRA, Order};
 use super::rows::Rows;
 use super::values::{Values, Whole, fitting};
-use crate::arith::Binary;
+use crate::arith::{Binary, Scalar};
 use crate::dice::{Die, Explosion, Faces, Interval, Reducer, Step};
 use crate::program::{Leave, Op, Range};
 use crate::rng::Batching;
+use crate::vm::Draw;
 
 /// A die of consecutive numbers that is cut from 16-bit words.
 #[derive(Clone, Copy)]
@@ -117,7 +118,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                     (sums[lane], owed[lane]) = add(
                         sums[lane],
                         owed[lane],
-                        T::of(batching.one(&mut self.streams.scalar) as i64),
+                        T::of(self.dealer.one(self.streams, batching, lane) as i64),
                     );
                     rolls += 1;
                 }
@@ -140,6 +141,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             _ => return None,
         };
         let dice = count as usize;
+        self.drawing(self.pc, |_| Draw::First);
         // A sum of indices starts from what the first face adds for each die.
         let is_sum = matches!(
             (step, reducer),
@@ -204,7 +206,27 @@ impl<'s, T: Lane> Batch<'s, T> {
                     Err(stop) => return Some(Err(stop)),
                 }
             }
-            _ => return None,
+            (
+                None
+                | Some(
+                    Step::Rolling(_)
+                    | Step::Rank(..)
+                    | Step::Filter { .. }
+                    | Step::Change(_)
+                    | Step::Mark(_),
+                ),
+                Reducer::Sum
+                | Reducer::Ranked(..)
+                | Reducer::Count(_)
+                | Reducer::Mean { .. }
+                | Reducer::Size
+                | Reducer::Sets(..)
+                | Reducer::LargestSet
+                | Reducer::Mode
+                | Reducer::Distinct
+                | Reducer::Straight
+                | Reducer::Join,
+            ) => return None,
         };
         self.pc += 1 + usize::from(step.is_some());
         let [column, _] = columns;
@@ -234,7 +256,8 @@ impl<'s, T: Lane> Batch<'s, T> {
             self.restrict(&mut columns[1]);
             owing = columns[1].count();
         }
-        let first = T::of(die.first - less);
+        self.drawing(self.pc + 1, |_| ANY_EXTRA);
+        let first = T::of(die.first.wrapping_sub(less));
         let pay = move |sum: T, owed: T, index: T| {
             let is_paid = T::mask(owed.is_set());
             (
@@ -292,11 +315,15 @@ impl<'s, T: Lane> Batch<'s, T> {
         explosion: &Explosion,
         interval: Interval,
         dice: &mut Rows<'s, T>,
+        order: Order,
     ) -> Ran<u64> {
         let least = die.first - i64::from(explosion.penetrate);
         let (explodes, first) = (die.within(interval), T::of(least));
         // If only the highest dice explode, and only grow, sorting gathers them in a few rows that stay on top.
-        let gathers = interval.1 >= dice.bounds.1 && least >= 0 && (4..=32).contains(&dice.len());
+        let gathers = order == Order::Free
+            && interval.1 >= dice.bounds.1
+            && least >= 0
+            && (4..=32).contains(&dice.len());
         if gathers {
             dice.sort();
         }
@@ -305,6 +332,10 @@ impl<'s, T: Lane> Batch<'s, T> {
             let add = move |die: T, was: T, index: T| {
                 (die.plus(index.plus(first) & was), was & explodes(index))
             };
+            self.drawing(self.pc, |lane| Draw::Extra {
+                die: Scalar::int(row[lane].wide()),
+                earlier: 0,
+            });
             let rolls = self.pay_row(die, interval, row, add)?;
             if gathers && rolls == 0 {
                 break;

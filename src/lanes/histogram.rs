@@ -23,7 +23,7 @@ const MOST_TEXTS: usize = 32;
 type Plane = [u64; LANES / 64];
 
 pub(super) struct Histogram {
-    tally: Tally,
+    pub tally: Tally,
     /// Empty until it is first used, and never if `is_short`.
     table: Vec<u32>,
     /// Scratch for counting by bits.
@@ -179,7 +179,7 @@ impl Histogram {
                     .map_or_else(|| is_active(lane), |left| left[lane].is_set())
             });
             lanes.for_each(|lane| self.tally.add(cell.values.at(lane), 1));
-            batch.shelf.count_passes(2000);
+            batch.shelf.count_passes(400);
         }
     }
 

@@ -4,16 +4,24 @@
 //! it afresh would thin the tail. It declines what has no vector form (`diceCount`, dice that are fractions, pools of
 //! thousands that must be sorted) and any program whose runs come near a limit; the vm then runs those.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+#![deny(clippy::match_wildcard_for_single_variants)]
+
 mod batch;
 mod column;
 mod deal;
 mod fused;
 mod histogram;
+mod ledger;
 mod reduce;
+#[cfg(any(test, feature = "arbitrary"))]
+mod replay;
 mod roll;
 mod rows;
 mod sort;
 mod values;
+
+use std::sync::atomic::AtomicBool;
 
 use batch::{Batch, Ran, Stop};
 pub(crate) use column::LANES;
@@ -21,13 +29,15 @@ use column::{Lane, Shelf};
 use deal::{Dealer, Streams};
 pub(crate) use fearless_simd::Level;
 use histogram::Histogram;
+#[cfg(any(test, feature = "arbitrary"))]
+pub use replay::replay_lanes;
 
 use crate::arith::Scalar;
 use crate::error::Fault;
 use crate::program::Code;
 use crate::stats::Tally;
 
-/// The program needs the vm.
+/// The program needs the vm, or a long batch was cancelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Declined;
 
@@ -48,10 +58,16 @@ pub(crate) struct Lanes<'a> {
     streams: Streams,
     /// How many batches in a row have outgrown 16 and 32 bits. After a few, the narrower lanes are not tried.
     outgrown: [u8; 2],
+    cancel: Option<&'a AtomicBool>,
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(code: &'a Code, params: &'a [i64], level: Level) -> Self {
+    pub fn new(
+        code: &'a Code,
+        params: &'a [i64],
+        level: Level,
+        cancel: Option<&'a AtomicBool>,
+    ) -> Self {
         let shelves = (Shelf::new(level), Shelf::new(level), Shelf::new(level));
         Self {
             code,
@@ -60,6 +76,7 @@ impl<'a> Lanes<'a> {
             dealer: Dealer::new(),
             streams: Streams::new(|| 1),
             outgrown: [0; 2],
+            cancel,
         }
     }
 
@@ -68,11 +85,12 @@ impl<'a> Lanes<'a> {
         self.streams = Streams::new(seeds);
     }
 
-    /// The work so far, in passes over a 16-bit column.
-    pub fn passes(&self) -> u64 {
-        self.shelves.0.passes.get()
-            + 2 * self.shelves.1.passes.get()
-            + 4 * self.shelves.2.passes.get()
+    /// About how many nanoseconds its batches have taken.
+    pub fn spent(&self) -> u64 {
+        /// What one pass over a 16-bit column takes.
+        const PASS: u64 = 64;
+        let (narrow, middle, wide) = &self.shelves;
+        PASS * (narrow.passes.get() + 2 * middle.passes.get() + 4 * wide.passes.get())
     }
 
     /// Makes `rolls` rolls, at most [`LANES`], and counts their results.
@@ -95,6 +113,7 @@ impl<'a> Lanes<'a> {
             dealer,
             streams,
             outgrown,
+            cancel,
         } = self;
         let start = streams.clone();
         let mut ran = Err(Stop::Widen);
@@ -106,19 +125,19 @@ impl<'a> Lanes<'a> {
             {
                 ran = match width {
                     0 => attempt(
-                        Batch::new(code, &shelves.0, streams, dealer),
+                        Batch::new(code, &shelves.0, streams, dealer, *cancel),
                         params,
                         rolls,
                         sink,
                     ),
                     1 => attempt(
-                        Batch::new(code, &shelves.1, streams, dealer),
+                        Batch::new(code, &shelves.1, streams, dealer, *cancel),
                         params,
                         rolls,
                         sink,
                     ),
                     _ => attempt(
-                        Batch::new(code, &shelves.2, streams, dealer),
+                        Batch::new(code, &shelves.2, streams, dealer, *cancel),
                         params,
                         rolls,
                         sink,
@@ -176,6 +195,14 @@ impl Counts {
                 })
                 .collect(),
         )
+    }
+
+    /// How many values the tallies hold.
+    pub fn held(&self) -> usize {
+        self.0
+            .iter()
+            .map(|(_, histogram)| histogram.tally.held())
+            .sum()
     }
 
     pub fn into_tallies(self) -> Vec<Tally> {

@@ -1,6 +1,6 @@
 //! From rows of dice to one value for each lane.
 
-use super::batch::{Batch, Cell, OneLane, Ran};
+use super::batch::{Batch, Cell, OneLane, Ran, Stop};
 use super::column::{Column, LANES, Lane};
 use super::rows::Rows;
 use super::values::{Values, Whole, fitting, hull, range};
@@ -18,13 +18,12 @@ impl<'s, T: Lane> Batch<'s, T> {
             mut dice,
             ..
         } = self.pop();
-        let mut values = match reducer {
-            Reducer::Ranked(rank, n) if leave == Leave::Value => {
-                self.charge(0, reducer.cost() * dice.len() as u64)?;
-                self.keep_ranks(*rank, *n, &mut dice)?;
-                self.sum(&dice)?
-            }
-            _ => self.reduced(reducer, &mut dice)?,
+        let mut values = if let (Reducer::Ranked(rank, n), Leave::Value) = (reducer, leave) {
+            self.charge(0, reducer.cost() * dice.len() as u64)?;
+            self.keep_ranks(*rank, *n, &mut dice)?;
+            self.sum(&dice)?
+        } else {
+            self.reduced(reducer, &mut dice)?
         };
         if !matches!(rest, Values::Same(Scalar::ZERO)) {
             values = self.binary(Binary::Add, rest, values)?;
@@ -77,8 +76,21 @@ impl<'s, T: Lane> Batch<'s, T> {
                 }
             }
             Reducer::Join => self.join(reducer, dice),
-            _ => self.sets(reducer, dice),
+            Reducer::Sets(..)
+            | Reducer::LargestSet
+            | Reducer::Mode
+            | Reducer::Distinct
+            | Reducer::Straight => self.sets(reducer, dice),
         }
+    }
+
+    /// Adds part of a pool's value to the rest. The vm adds a whole pool in 128 bits, so only it can tell whether
+    /// one overflows whose first parts do.
+    pub fn add_part(&mut self, total: Values<'s, T>, part: Values<'s, T>) -> Ran<Values<'s, T>> {
+        if let (Some(total), Some(part)) = (total.bounds(), part.bounds()) {
+            fitting::<i64>(range(total).binary(Binary::Add, range(part)))?;
+        }
+        self.binary(Binary::Add, total, part)
     }
 
     pub fn sum(&mut self, dice: &Rows<'s, T>) -> Ran<Values<'s, T>> {
@@ -187,13 +199,11 @@ impl<'s, T: Lane> Batch<'s, T> {
             self.shelf.filled(zero),
         );
         let absent = self.shelf.filled(T::ABSENT);
-        let wanted = match reducer {
-            Reducer::Sets(n, _) => self.binary(
-                Binary::Min,
-                self.operand(*n),
-                Values::Same(Scalar::int(dice.len() as i64 + 1)),
-            )?,
-            _ => Values::Same(Scalar::ONE),
+        let wanted = if let Reducer::Sets(n, _) = reducer {
+            let too_many = Values::Same(Scalar::int(dice.len() as i64 + 1));
+            self.binary(Binary::Min, self.operand(*n), too_many)?
+        } else {
+            Values::Same(Scalar::ONE)
         };
         let wanted = self.whole(wanted)?.column;
         // The length of the run of equal dice that ends at `die`.
@@ -239,20 +249,29 @@ impl<'s, T: Lane> Batch<'s, T> {
                         if run > best { (run, die) } else { (best, mode) }
                     })
                 }
-                _ => run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
-                    (longer(run, die, before), best.max(longer(run, die, before)))
-                }),
+                Reducer::Sum
+                | Reducer::Ranked(..)
+                | Reducer::Count(_)
+                | Reducer::Mean { .. }
+                | Reducer::Size
+                | Reducer::Join => return Err(Stop::Decline),
+                Reducer::LargestSet => {
+                    run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
+                        (longer(run, die, before), best.max(longer(run, die, before)))
+                    })
+                }
             };
         }
-        Ok(Values::Whole(match reducer {
-            Reducer::Mode => Whole {
+        Ok(Values::Whole(if let Reducer::Mode = reducer {
+            Whole {
                 column: mode,
                 bounds: hull(dice.bounds, (0, 0)),
-            },
-            _ => Whole {
+            }
+        } else {
+            Whole {
                 column: best,
                 bounds: (0, dice.len() as i64),
-            },
+            }
         }))
     }
 }

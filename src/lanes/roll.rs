@@ -1,19 +1,31 @@
 //! The instructions that draw faces.
 
 use super::batch::{Batch, OneLane, Ran, Stop};
-use super::column::{Column, Lane};
-
+use super::column::{Column, LANES, Lane};
 use super::rows::Rows;
 use super::values::{Values, Whole, fitting, range};
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Die, Explosion, Faces, Interval, Pool, Reducer, Rolling, Step};
 use crate::program::{Leave, Op, Range};
 use crate::rng::Batching;
+use crate::vm::Draw;
 
 /// A pool whose dice do not affect each other is rolled so many at a time, which keeps it in the cache.
 const CHUNK: u64 = 32;
 /// How many extra columns a rolling step is taken to need, in choosing how many to cut from a word.
 pub(super) const EXTRA: u64 = 12;
+/// What an extra roll is drawn for, where it does not matter which die it belongs to.
+pub(super) const ANY_EXTRA: Draw = Draw::Extra {
+    die: Scalar::ZERO,
+    earlier: 0,
+};
+
+/// Whether a step must leave the dice in the order in which the vm has them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    Free,
+    Kept,
+}
 
 impl<'s, T: Lane> Batch<'s, T> {
     /// The die's faces, if they are the same in every lane.
@@ -35,8 +47,20 @@ impl<'s, T: Lane> Batch<'s, T> {
         fitting::<T>(Range::ints(bounds.0, bounds.1.max(bounds.0)))
     }
 
-    /// A face for every lane, active or not. The die's bounds fit the lanes.
-    fn deal(&mut self, die: &Die, wanted: u64) -> Ran<Column<'s, T>> {
+    /// Only `u` tells one die from another by its place, and only a pool's own steps can be a `u`.
+    pub fn order_after_step(&self) -> Order {
+        for op in &self.code.ops[self.pc + 1..] {
+            let Op::Step(step) = *op else { break };
+            if matches!(&self.code.steps[step as usize], Step::Rolling(rolling) if rolling.unique) {
+                return Order::Kept;
+            }
+        }
+        Order::Free
+    }
+
+    /// A face for every lane, though only active `takers` will use it. The die's bounds fit the lanes.
+    fn deal(&mut self, die: &Die, wanted: u64, takers: Option<&[T; LANES]>) -> Ran<Column<'s, T>> {
+        self.dealing_to(takers);
         self.charge(1, 0)?;
         self.check_columns()?;
         if let Some(faces) = self.same_faces(die) {
@@ -47,10 +71,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             });
         }
         let mut column = self.whole(self.operand(die.highest()))?.column;
-        for lane in column.lanes_mut() {
-            *lane = T::of(
-                1 + Batching::new(lane.wide().max(1) as u64).one(&mut self.streams.scalar) as i64,
-            );
+        for (lane, sides) in column.lanes_mut().iter_mut().enumerate() {
+            let die = Batching::new(sides.wide().max(1) as u64);
+            *sides = T::of(1 + self.dealer.one(self.streams, die, lane) as i64);
         }
         self.shelf.count_passes(60);
         Ok(column)
@@ -58,12 +81,13 @@ impl<'s, T: Lane> Batch<'s, T> {
 
     /// If the steps from `pc` on treat each die by itself and end in a sum or a count: how many they are, and that.
     pub fn adding_reducer(&self, pc: usize) -> Option<(usize, &'s Reducer)> {
-        let is_by_die = |op: &Op| match op {
-            Op::Step(step) => match &self.code.steps[*step as usize] {
+        let is_by_die = |op: &Op| {
+            let Op::Step(step) = *op else { return false };
+            match &self.code.steps[step as usize] {
                 Step::Rolling(rolling) => !rolling.unique,
-                step => !matches!(step, Step::Rank(..)),
-            },
-            _ => false,
+                Step::Rank(..) => false,
+                Step::Filter { .. } | Step::Change(_) | Step::Mark(_) => true,
+            }
         };
         let steps = self.code.ops[pc..]
             .iter()
@@ -110,13 +134,16 @@ impl<'s, T: Lane> Batch<'s, T> {
         {
             return total.map(|total| self.push(total));
         }
+        let start = self.pc;
         let first_dice = |this: &mut Self, dice: std::ops::Range<u64>| {
             let mut rows = Rows::default();
+            this.drawing(start, |_| Draw::First);
             for index in dice {
-                let column = this.deal(&pool.die, most - index)?;
+                let present = this.beyond(&counts, index);
+                let column = this.deal(&pool.die, most - index, present.as_deref())?;
                 rows.push(
                     Whole { column, bounds },
-                    this.beyond(&counts, index).as_deref(),
+                    present.as_deref(),
                     pool.die.is_text(),
                 );
             }
@@ -130,8 +157,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             });
             return Ok(());
         };
-        let start = self.pc;
-        let (mut total, mut size) = (None, 0);
+        let (mut total, mut size) = (Values::Same(Scalar::ZERO), 0);
         for first in (0..most).step_by(CHUNK as usize) {
             let mut dice = first_dice(self, first..most.min(first + CHUNK))?;
             let mut largest = 0;
@@ -147,14 +173,10 @@ impl<'s, T: Lane> Batch<'s, T> {
             let part = self
                 .hold(size)
                 .and_then(|()| self.reduced(reducer, &mut dice))?;
-            total = Some(self.binary(
-                Binary::Add,
-                total.unwrap_or(Values::Same(Scalar::ZERO)),
-                part,
-            )?);
+            total = self.add_part(total, part)?;
         }
         self.pc = start + steps + 1;
-        self.push(total.unwrap_or(Values::Same(Scalar::ZERO)));
+        self.push(total);
         Ok(())
     }
 
@@ -165,6 +187,9 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         for index in 0..dice.len() {
             let (earlier, rest) = dice.columns.split_at_mut(index);
+            self.drawing(self.pc, |lane| {
+                Draw::Reroll(Scalar::int(rest[0][lane].wide()))
+            });
             self.settle(
                 rolling,
                 cost,
@@ -174,6 +199,9 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         match &rolling.explosion {
             Some(explosion) if explosion.compound => self.compound(rolling, explosion, cost, dice),
+            Some(explosion) if self.order_after_step() == Order::Kept => {
+                self.explode_in_order(rolling, explosion, cost, dice)
+            }
             Some(explosion) => self.explode(rolling, explosion, cost, dice),
             None => Ok(()),
         }
@@ -242,7 +270,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             if !self.restrict(&mut rejected) {
                 break;
             }
-            let faces = self.deal(&rolling.die, EXTRA)?;
+            let faces = self.deal(&rolling.die, EXTRA, Some(&rejected))?;
             self.charge(0, cost + earlier.len() as u64)?;
             row.update([&rejected, &faces], |die, [rejected, face]| {
                 rejected.pick(face, die)
@@ -259,7 +287,7 @@ impl<'s, T: Lane> Batch<'s, T> {
         cost: u64,
         owed: &Column<'s, T>,
     ) -> Ran<Column<'s, T>> {
-        let mut faces = self.deal(&rolling.die, EXTRA)?;
+        let mut faces = self.deal(&rolling.die, EXTRA, Some(owed))?;
         self.charge(0, cost)?;
         if rolling.has_rerolls() {
             faces.update(
@@ -314,12 +342,17 @@ impl<'s, T: Lane> Batch<'s, T> {
             .zip(interval)
             .filter(|_| is_plain)
         {
-            dice.bounds = bounds(self.compound_plainly(die, explosion, interval, dice)?)?;
+            let order = self.order_after_step();
+            dice.bounds = bounds(self.compound_plainly(die, explosion, interval, dice, order)?)?;
             return Ok(());
         }
         let mut longest = 0;
         for row in &mut dice.columns {
             let (mut exploding, mut rolls) = (self.matching(&explosion.test, row, false)?, 0);
+            self.drawing(self.pc, |lane| Draw::Extra {
+                die: Scalar::int(row[lane].wide()),
+                earlier: 0,
+            });
             let mut goes_on = self.allow(explosion, rolls, &mut exploding);
             while goes_on {
                 rolls += 1;
@@ -337,6 +370,37 @@ impl<'s, T: Lane> Batch<'s, T> {
             longest = longest.max(rolls);
         }
         self.widen_dice(dice, bounds(longest)?)
+    }
+
+    /// Builds the pool anew, with each extra die right after its parent.
+    fn explode_in_order(
+        &mut self,
+        rolling: &Rolling,
+        explosion: &Explosion,
+        cost: u64,
+        dice: &mut Rows<'s, T>,
+    ) -> Ran {
+        dice.touch(fitting::<T>(self.extra_range(rolling, explosion)?)?);
+        dice.ragged = true;
+        let less = T::of(explosion.penetrate.into());
+        for parent in std::mem::take(&mut dice.columns) {
+            let mut exploding = self.matching(&explosion.test, &parent, false)?;
+            dice.place_last(parent);
+            let mut earlier = 0;
+            while self.allow(explosion, earlier, &mut exploding) {
+                let die = Scalar::ZERO;
+                self.drawing(self.pc, |_| Draw::Extra { die, earlier });
+                let mut extra = self.extra_roll(rolling, cost, &exploding)?;
+                let again = self.matching(&explosion.test, &extra, false)?;
+                extra.update_with(&mut exploding, [&again], move |face, was, [again]| {
+                    (was.pick(face.minus(less), T::ABSENT), was & again)
+                });
+                dice.place_last(extra);
+                earlier += 1;
+            }
+            self.check_time()?;
+        }
+        Ok(())
     }
 
     /// Counts the extra rolls that each lane is owed, and pays one to every lane with each new row.
@@ -357,6 +421,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         }
         // With a limit, what the extra rolls earn is kept apart, a generation at a time.
         while self.allow(explosion, generation, &mut owed) {
+            self.drawing(self.pc, |_| Draw::Extra {
+                die: Scalar::ZERO,
+                earlier: generation,
+            });
             let mut earned = explosion.limit.map(|_| self.shelf.filled(T::of(0)));
             loop {
                 let mut row = self.extra_roll(rolling, cost, &owed)?;

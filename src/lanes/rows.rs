@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, Ran, Stop};
 use super::column::{Column, LANES, Lane};
+use super::roll::Order;
 use super::sort::sort_in_pairs;
 use super::values::{Values, Whole, fitting, hull, range};
 use crate::arith::{Binary, Compare, Form, Scalar};
@@ -68,6 +69,22 @@ impl<'s, T: Lane> Rows<'s, T> {
         }
     }
 
+    /// Puts each lane's die, if it has one, in its first free place. A row is added only if some lane has none.
+    pub fn place_last(&mut self, mut dice: Column<'s, T>) {
+        for row in &mut self.columns {
+            row.update_with(&mut dice, [], |place, die, []| {
+                if place == T::ABSENT {
+                    (die, T::ABSENT)
+                } else {
+                    (place, die)
+                }
+            });
+        }
+        if dice.ends().1 != T::ABSENT.wide() {
+            self.columns.push(dice);
+        }
+    }
+
     /// Puts the higher of two rows' dice in the earlier row.
     fn order(&mut self, earlier: usize, later: usize) {
         if let Ok([high, low]) = self.columns.get_disjoint_mut([earlier, later]) {
@@ -121,13 +138,17 @@ impl<'s, T: Lane> Batch<'s, T> {
             Operand::Fixed(value) => value,
             Operand::Slot(slot) => match self.stack[slot as usize].values {
                 Values::Same(value) => value,
-                _ => return None,
+                Values::Whole(_) | Values::Mixed(..) => return None,
             },
         };
         Some(match value.form() {
             Form::Text(index) if text => Scalar::int(index as i64),
-            _ if text => Scalar::many(0),
-            _ => value,
+            Form::Ratio(..) | Form::Float(_) | Form::Joined(_) | Form::Many(_) if text => {
+                Scalar::many(0)
+            }
+            Form::Text(_) | Form::Ratio(..) | Form::Float(_) | Form::Joined(_) | Form::Many(_) => {
+                value
+            }
         })
     }
 
@@ -141,12 +162,13 @@ impl<'s, T: Lane> Batch<'s, T> {
     /// The dice that pass a test, if that is one interval for every lane.
     pub fn interval(&self, test: &Test, text: bool) -> Option<Interval> {
         let fixed = |operand| self.same(operand, text).map(Operand::Fixed);
-        let member = match *test.members() {
-            [Member::Is(relation, operand)] if relation != Compare::Ne => {
-                Member::Is(relation, fixed(operand)?)
-            }
-            [Member::Between(low, high)] => Member::Between(fixed(low)?, fixed(high)?),
-            _ => return None,
+        let [member] = *test.members() else {
+            return None;
+        };
+        let member = match member {
+            Member::Is(Compare::Ne, _) => return None,
+            Member::Is(relation, operand) => Member::Is(relation, fixed(operand)?),
+            Member::Between(low, high) => Member::Between(fixed(low)?, fixed(high)?),
         };
         Some(member.intervals(&Written)[0])
     }
@@ -260,7 +282,10 @@ impl<'s, T: Lane> Batch<'s, T> {
         self.charge(0, step.cost() * dice.len() as u64)?;
         match step {
             Step::Rolling(rolling) => self.rolling(rolling, step.cost(), dice)?,
-            Step::Rank(rank, n) => self.keep_ranks(*rank, *n, dice)?,
+            Step::Rank(rank, n) => match self.order_after_step() {
+                Order::Free => self.keep_ranks(*rank, *n, dice)?,
+                Order::Kept => self.keep_ranks_in_order(*rank, *n, dice)?,
+            },
             Step::Filter { test, keep } => {
                 let flip = T::mask(!keep);
                 for row in &mut dice.columns {
@@ -309,13 +334,39 @@ impl<'s, T: Lane> Batch<'s, T> {
         })
     }
 
+    /// Finds the values to keep, and then gives each to the earliest die that shows it.
+    fn keep_ranks_in_order(&mut self, rank: Rank, n: Operand, dice: &mut Rows<'s, T>) -> Ran {
+        let mut unclaimed = dice.clone();
+        self.keep_ranks(rank, n, &mut unclaimed)?;
+        (dice.ragged, dice.sorted) = (unclaimed.ragged, false);
+        for row in std::mem::take(&mut dice.columns) {
+            let mut kept = self.shelf.filled(T::ABSENT);
+            for value in &mut unclaimed.columns {
+                value.update_with(&mut kept, [&row], |value, kept, [die]| {
+                    if (value == die) & (kept == T::ABSENT) {
+                        (T::ABSENT, die)
+                    } else {
+                        (value, kept)
+                    }
+                });
+            }
+            dice.place_last(kept);
+            self.check_time()?;
+        }
+        Ok(())
+    }
+
+    /// Keeps a window of ranks, in any order.
     pub fn keep_ranks(&mut self, rank: Rank, n: Operand, dice: &mut Rows<'s, T>) -> Ran {
         // Rows fall where ranks rise. Absent dice come last, so they do not move a window that is set from the top.
         let rows = |n: i64, size: usize| {
             let window = rank.window(n.max(0), size);
             size - window.end..size - window.start
         };
-        let from_top = matches!(rank, Rank::KeepHighest | Rank::DropHighest | Rank::Nth);
+        let from_top = match rank {
+            Rank::KeepHighest | Rank::DropHighest | Rank::Nth => true,
+            Rank::KeepLowest | Rank::DropLowest | Rank::KeepMiddle => false,
+        };
         if let Some(n) = self.same(n, false).filter(|_| from_top || !dice.ragged) {
             dice.keep_rows(rows(n.words().0, dice.len()));
             return Ok(());

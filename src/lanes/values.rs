@@ -154,7 +154,7 @@ impl<'s, T: Lane> Batch<'s, T> {
             return Ok(Values::Same(value));
         }
         let mut known = [None::<(Scalar, Scalar, Result<Scalar, Fault>)>; 128];
-        self.each_lane(|_, lane| {
+        self.each_lane(|this, lane| {
             let (left, right) = (left.at(lane), right.at(lane));
             let key = left
                 .words()
@@ -163,7 +163,12 @@ impl<'s, T: Lane> Batch<'s, T> {
                 .wrapping_add(left.words().1.wrapping_mul(45));
             match &mut known[key as usize % 128] {
                 Some((a, b, answer)) if (*a, *b) == (left, right) => *answer,
-                entry => entry.insert((left, right, rule(left, right))).2,
+                entry => {
+                    // A sine, or a fraction in lowest terms, takes about as long as a pass over 16 bits.
+                    this.shelf
+                        .count_passes(u64::from(lane % (size_of::<T>() / 2) == 0));
+                    entry.insert((left, right, rule(left, right))).2
+                }
             }
         })
     }
@@ -171,63 +176,65 @@ impl<'s, T: Lane> Batch<'s, T> {
     pub fn binary(
         &mut self,
         op: Binary,
+        left: Values<'s, T>,
+        right: Values<'s, T>,
+    ) -> Ran<Values<'s, T>> {
+        let is_zero = |values: &Values<'s, T>| matches!(values, Values::Same(Scalar::ZERO));
+        match op {
+            Binary::Add if is_zero(&right) && left.bounds().is_some() => Ok(left),
+            Binary::Add if is_zero(&left) && right.bounds().is_some() => Ok(right),
+            Binary::Add => self.in_columns(op, left, right, T::plus),
+            Binary::Sub => self.in_columns(op, left, right, T::minus),
+            Binary::Mul => self.in_columns(op, left, right, T::times),
+            Binary::Min => self.in_columns(op, left, right, T::min),
+            Binary::Max => self.in_columns(op, left, right, T::max),
+            Binary::FloorDiv | Binary::Mod => match (left, right) {
+                (Values::Whole(whole), Values::Same(divisor))
+                    if can_divide::<T>(&whole, divisor) =>
+                {
+                    Ok(divide(whole, divisor.words().0, op))
+                }
+                (left, right) => self.by_lane(op, &left, &right),
+            },
+            Binary::Div | Binary::Rem | Binary::Pow => self.by_lane(op, &left, &right),
+        }
+    }
+
+    fn by_lane(
+        &mut self,
+        op: Binary,
+        left: &Values<'s, T>,
+        right: &Values<'s, T>,
+    ) -> Ran<Values<'s, T>> {
+        self.each_pair(left, right, |left, right| op.apply(left, right))
+    }
+
+    /// An operation that is `on_lanes` for whole numbers, as long as their bounds rule out overflow.
+    #[inline]
+    fn in_columns(
+        &mut self,
+        op: Binary,
         mut left: Values<'s, T>,
         mut right: Values<'s, T>,
+        on_lanes: impl Fn(T, T) -> T + Copy,
     ) -> Ran<Values<'s, T>> {
-        let is_vector = matches!(
-            op,
-            Binary::Add | Binary::Sub | Binary::Mul | Binary::Min | Binary::Max
-        );
-        let fit = |left: &Values<'s, T>, right: &Values<'s, T>| {
-            let (a, b) = (range(left.bounds()?), range(right.bounds()?));
-            Some(fitting::<T>(a.hull(b)).and_then(|_| fitting::<T>(a.binary(op, b))))
+        let Some(bounds) = bounds_in_columns(op, &mut left, &mut right)? else {
+            return self.by_lane(op, &left, &right);
         };
-        let mut bounds = fit(&left, &right).filter(|_| is_vector);
-        if let Some(Err(_)) = bounds {
-            left.tighten();
-            right.tighten();
-            bounds = fit(&left, &right);
-        }
-        let (mut whole, other, op, bounds) = match (left, right, bounds) {
-            (Values::Whole(whole), Values::Same(Scalar::ZERO), _)
-            | (Values::Same(Scalar::ZERO), Values::Whole(whole), _)
-                if op == Binary::Add =>
-            {
-                return Ok(Values::Whole(whole));
+        let column = match (left, right) {
+            (Values::Whole(left), right) => combine(left.column, &right, on_lanes),
+            (Values::Same(left), Values::Whole(mut right)) => {
+                let left = T::of(left.words().0);
+                right
+                    .column
+                    .update([], move |right, []| on_lanes(left, right));
+                right.column
             }
-            (Values::Whole(whole), other, Some(Ok(bounds))) => (whole, other, Some(op), bounds),
-            (other, Values::Whole(whole), Some(Ok(bounds))) => (
-                whole,
-                other,
-                Some(op).filter(|&op| op != Binary::Sub),
-                bounds,
-            ),
-            (Values::Whole(whole), Values::Same(divisor), None)
-                if matches!(op, Binary::FloorDiv | Binary::Mod)
-                    && can_divide::<T>(&whole, divisor) =>
-            {
-                return Ok(divide(whole, divisor.words().0, op));
-            }
-            (left, right, Some(Err(_)))
-                if T::MOST < i64::MAX
-                    && !matches!((&left, &right), (Values::Same(_), Values::Same(_))) =>
-            {
-                return Err(Stop::Widen);
-            }
-            (left, right, _) => {
-                return self.each_pair(&left, &right, |left, right| op.apply(left, right));
+            (left @ (Values::Same(_) | Values::Mixed(..)), right) => {
+                return self.by_lane(op, &left, &right);
             }
         };
-        // `None` is a subtraction whose sides were swapped.
-        match op {
-            Some(Binary::Add) => combine(&mut whole.column, &other, T::plus),
-            Some(Binary::Sub) => combine(&mut whole.column, &other, T::minus),
-            Some(Binary::Mul) => combine(&mut whole.column, &other, T::times),
-            Some(Binary::Min) => combine(&mut whole.column, &other, T::min),
-            Some(_) => combine(&mut whole.column, &other, T::max),
-            None => combine(&mut whole.column, &other, |right, left| left.minus(right)),
-        }
-        Ok(Values::Whole(Whole { bounds, ..whole }))
+        Ok(Values::Whole(Whole { column, bounds }))
     }
 
     /// A quotient of whole numbers that is rounded at once, which needs no fraction. `None` if these are not such.
@@ -248,7 +255,17 @@ impl<'s, T: Lane> Batch<'s, T> {
         let lift = match rounding {
             Unary::Ceil => divisor - 1,
             Unary::Round => divisor / 2,
-            _ => 0,
+            Unary::Floor => 0,
+            Unary::Neg
+            | Unary::Abs
+            | Unary::Not
+            | Unary::Truth
+            | Unary::Sqrt
+            | Unary::Exp
+            | Unary::Log
+            | Unary::Sin
+            | Unary::Cos
+            | Unary::Tan => return None,
         };
         let lifted = self.binary(Binary::Add, left.clone(), Values::Same(Scalar::int(lift)));
         Some(lifted.and_then(|lifted| self.binary(Binary::FloorDiv, lifted, right.clone())))
@@ -279,8 +296,21 @@ impl<'s, T: Lane> Batch<'s, T> {
                     ..whole
                 }))
             }
-            (_, whole @ Values::Whole(_)) if op.is_rounding() => Ok(whole),
-            (_, values) => self.each_pair(&values, &Values::Same(Scalar::ZERO), |value, _| {
+            (Unary::Floor | Unary::Ceil | Unary::Round, whole @ Values::Whole(_)) => Ok(whole),
+            (
+                Unary::Neg
+                | Unary::Abs
+                | Unary::Floor
+                | Unary::Ceil
+                | Unary::Round
+                | Unary::Sqrt
+                | Unary::Exp
+                | Unary::Log
+                | Unary::Sin
+                | Unary::Cos
+                | Unary::Tan,
+                values,
+            ) => self.each_pair(&values, &Values::Same(Scalar::ZERO), |value, _| {
                 op.apply(value)
             }),
         }
@@ -304,7 +334,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 self.compare_with(relation, &left.column, *right)
             }
             (Values::Same(_), Values::Whole(_)) => self.compare(relation.flipped(), right, left)?,
-            _ => {
+            (Values::Mixed(..), _) | (_, Values::Mixed(..)) => {
                 let mut mask = self.shelf.take();
                 *mask.lanes_mut() = std::array::from_fn(|lane| {
                     T::mask(relation.holds(left.at(lane), right.at(lane)))
@@ -328,7 +358,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             Compare::Ne => self
                 .shelf
                 .make([left], move |[lane]| is_in_first(lane) | is_in_second(lane)),
-            _ => self.shelf.make([left], move |[lane]| is_in_first(lane)),
+            Compare::Lt | Compare::Le | Compare::Gt | Compare::Ge | Compare::Eq => {
+                self.shelf.make([left], move |[lane]| is_in_first(lane))
+            }
         }
     }
 
@@ -359,7 +391,9 @@ impl<'s, T: Lane> Batch<'s, T> {
             let (bounds, mut column) = (fitting::<T>(range(hull(a, b)))?, self.whole(old)?.column);
             match new {
                 Values::Whole(new) => pick(&mut column, &new.column),
-                _ => column.update([mask], move |old, [mask]| mask.pick(T::of(a.0), old)),
+                Values::Same(_) | Values::Mixed(..) => {
+                    column.update([mask], move |old, [mask]| mask.pick(T::of(a.0), old))
+                }
             };
             return Ok(Values::Whole(Whole { column, bounds }));
         }
@@ -388,17 +422,44 @@ fn narrowed<T: Lane>(value: Scalar) -> Ran<(T, T)> {
     }
 }
 
-#[inline]
-fn combine<T: Lane>(column: &mut Column<'_, T>, other: &Values<'_, T>, op: impl Fn(T, T) -> T) {
-    match other {
-        Values::Whole(other) => {
-            column.update([&other.column], move |lane, [other]| op(lane, other))
-        }
-        other => {
-            let other = T::of(other.at(0).words().0);
-            column.update([], move |lane, []| op(lane, other))
-        }
+/// The bounds of `left op right`, if both are whole numbers, one is a column, and no lane can overflow.
+fn bounds_in_columns<'s, T: Lane>(
+    op: Binary,
+    left: &mut Values<'s, T>,
+    right: &mut Values<'s, T>,
+) -> Ran<Option<Interval>> {
+    if let (Values::Same(_), Values::Same(_)) = (&left, &right) {
+        return Ok(None);
+    }
+    let fit = |left: &Values<'s, T>, right: &Values<'s, T>| {
+        let (Some(left), Some(right)) = (left.bounds(), right.bounds()) else {
+            return Ok(None);
+        };
+        fitting::<T>(range(hull(left, right)))?;
+        fitting::<T>(range(left).binary(op, range(right))).map(Some)
     };
+    if let Ok(bounds) = fit(left, right) {
+        return Ok(bounds);
+    }
+    left.tighten();
+    right.tighten();
+    let is_widest = T::MOST == i64::MAX;
+    fit(left, right).or_else(|stop| if is_widest { Ok(None) } else { Err(stop) })
+}
+
+#[inline]
+fn combine<'s, T: Lane>(
+    mut column: Column<'s, T>,
+    other: &Values<'s, T>,
+    op: impl Fn(T, T) -> T,
+) -> Column<'s, T> {
+    if let Values::Whole(other) = other {
+        column.update([&other.column], move |lane, [other]| op(lane, other));
+    } else {
+        let other = T::of(other.at(0).words().0);
+        column.update([], move |lane, []| op(lane, other));
+    }
+    column
 }
 
 fn can_divide<T: Lane>(whole: &Whole<'_, T>, divisor: Scalar) -> bool {
@@ -419,12 +480,12 @@ fn divide<T: Lane>(mut whole: Whole<'_, T>, divisor: i64, op: Binary) -> Values<
         )
         .plus(T::of(least))
     };
-    match op {
-        Binary::FloorDiv => whole.column.update([], move |lane, []| quotient(lane)),
-        _ => whole.column.update([], move |lane, []| {
-            lane.minus(quotient(lane).times(T::of(divisor)))
-        }),
-    };
+    if op == Binary::FloorDiv {
+        whole.column.update([], move |lane, []| quotient(lane));
+    } else {
+        let remainder = move |lane: T| lane.minus(quotient(lane).times(T::of(divisor)));
+        whole.column.update([], move |lane, []| remainder(lane));
+    }
     Values::Whole(Whole {
         bounds: range(whole.bounds)
             .binary(op, Range::ints(divisor, divisor))

@@ -57,13 +57,13 @@ impl Sum {
 }
 
 /// Compares the odds of the last result with `exact`, and tells whether that could be done.
-pub fn check(program: &Program, exact: &Report, vm: &mut Vm) -> bool {
+pub fn check(program: &Program, params: &[i64], exact: &Report, vm: &mut Vm) -> bool {
     let (path, text) = (Path::default(), program.source());
     let (mut outcomes, mut failed, mut unfollowed) =
         (BTreeMap::<String, Sum>::new(), Sum::ZERO, Sum::ZERO);
     vm.supply(path.clone());
     for tried in 0.. {
-        let ran = program.run(vm);
+        let ran = program.run_with(vm, params);
         let (faces, drawn) = &mut *path.0.lock().unwrap();
         match ran {
             _ if tried == MOST_SEQUENCES => return false,
@@ -92,7 +92,12 @@ pub fn check(program: &Program, exact: &Report, vm: &mut Vm) -> bool {
         failed.0,
         exact.last().errors()
     );
-    let fractions = program.analysis().fractions(true).distribution().ok();
+    let fractions = program
+        .analysis()
+        .params(params)
+        .fractions(true)
+        .distribution()
+        .ok();
     for report in [exact].into_iter().chain(&fractions) {
         let mut left = outcomes.clone();
         for outcome in report.outcomes() {

@@ -5,10 +5,11 @@ mod enumeration;
 
 use std::ops::Range;
 
+use arbitrary::Unstructured;
 use dicevm::chat::Chat;
 use dicevm::{
-    Bag, Compiler, Dialect, Engine, Error, Format, Limit, Limits, Method, Program, Report, Script,
-    Style, Term, Vm,
+    Bag, Compiler, Dialect, Engine, Error, Format, Formula, Limit, Limits, Method, Program, Report,
+    Script, Style, Term, Vm,
 };
 
 /// Small enough for thousands of programs a second.
@@ -22,13 +23,55 @@ thread_local!(static VM: std::cell::RefCell<Vm> = Vm::seeded(0).into());
 
 /// Compiles `text` and checks the program, or the error.
 pub fn check_text(compiler: Compiler, text: &str, seed: u64) -> Option<Program> {
+    check_text_with(compiler, text, &[], seed)
+}
+
+/// The same for a generated program, with its parameters.
+pub fn check_formula(formula: &Formula, seed: u64) -> Option<Program> {
+    check_text_with(formula.compiler(), &formula.text, &formula.values(), seed)
+}
+
+fn check_text_with(compiler: Compiler, text: &str, params: &[i64], seed: u64) -> Option<Program> {
     let program = compiler
         .limits(LIMITS)
         .compile(text)
         .inspect_err(|error| check_error(error, text))
         .ok()?;
-    VM.with_borrow_mut(|vm| check_program(&program, seed, vm));
+    VM.with_borrow_mut(|vm| check_program(&program, params, seed, vm));
     Some(program)
+}
+
+/// The program, with parameters, that some bytes stand for.
+pub fn formula(bytes: &[u8]) -> Formula {
+    Formula::with_params(&mut Unstructured::new(bytes)).expect("any bytes make a program")
+}
+
+/// A generated program under the small limits, if it compiles.
+pub fn compile(formula: &Formula) -> Option<Program> {
+    formula
+        .compiler()
+        .limits(LIMITS)
+        .compile(&formula.text)
+        .ok()
+}
+
+/// Holds some lanes of a batch at each width to the vm, on the same dice. Tells how many.
+pub fn check_lanes(program: &Program, params: &[i64], seed: u64) -> [usize; 3] {
+    dicevm::replay_lanes(program, params, seed, 40)
+        .unwrap_or_else(|difference| panic!("{difference}"))
+}
+
+/// Makes a long text of a short one: what stands between its first two `§` is repeated until
+/// the whole is near the limit on text. Fuzzers seldom make long inputs by themselves.
+pub fn stretched(text: &str) -> String {
+    let mut parts = text.splitn(3, '§');
+    let (Some(start), Some(middle), Some(end)) = (parts.next(), parts.next(), parts.next()) else {
+        return text.to_owned();
+    };
+    let room = (LIMITS.get(Limit::Text) as usize).saturating_sub(start.len() + end.len());
+    // Some fit the limit of a chat, most that of a program, and a few pass it.
+    let length = [room, room / 17, room, room + middle.len()][text.len() % 4];
+    [start, &middle.repeat(length / middle.len().max(1)), end].concat()
 }
 
 fn check_span(span: Range<usize>, text: &str) {
@@ -60,7 +103,7 @@ fn check_term(term: Term<'_>, text: &str) -> usize {
 }
 
 /// `run` uses fused code and `roll` plain code, so this holds the optimiser to the definition too.
-fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
+fn check_program(program: &Program, params: &[i64], seed: u64, vm: &mut Vm) {
     let text = program.source();
     for warning in program.warnings() {
         check_span(
@@ -70,9 +113,9 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
     }
     let _ = (program.explain(), program.disassemble().to_string());
     vm.reseed(seed);
-    let runs = [(); 3].map(|()| program.run(vm));
+    let runs = [(); 3].map(|()| program.run_with(vm, params));
     vm.reseed(seed);
-    let rolls = [(); 3].map(|()| program.roll(vm));
+    let rolls = [(); 3].map(|()| program.roll_with(vm, params));
     for (run, roll) in runs.iter().zip(&rolls) {
         let (value, roll) = match (run, roll) {
             // A breakdown counts as work, so a roll can pass that limit where a run does not.
@@ -110,7 +153,9 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
         assert!(!plain.outcome(roll.last()).contains(char::is_control));
         vm.supply(Script::new(roll.faces()));
         assert_eq!(
-            program.roll(vm).map(|replay| plain.roll(&replay)),
+            program
+                .roll_with(vm, params)
+                .map(|replay| plain.roll(&replay)),
             Ok(plain.roll(roll)),
             "{text}"
         );
@@ -118,10 +163,11 @@ fn check_program(program: &Program, seed: u64, vm: &mut Vm) {
 }
 
 /// Holds the exact engine to the vm and the lane engine to the exact one. Tells whether the first could be done.
-pub fn check_engines(program: &Program, seed: u64) -> bool {
+pub fn check_engines(program: &Program, params: &[i64], seed: u64) -> bool {
     let is_limit = |error: &Error| error.limit().is_some();
-    let sampled = |rolls| program.analysis().threads(1).simulate(rolls, seed);
-    let exact = match program.distribution() {
+    let analysis = || program.analysis().params(params);
+    let sampled = |rolls| analysis().threads(1).simulate(rolls, seed);
+    let exact = match analysis().distribution() {
         Ok(exact) if !exact.last().error().is_some_and(is_limit) => exact,
         Err(error) if !is_limit(&error) => {
             assert!(
@@ -155,7 +201,7 @@ pub fn check_engines(program: &Program, seed: u64) -> bool {
     {
         check_sample(&sampled, &exact, rolls, 30.0);
     }
-    VM.with_borrow_mut(|vm| enumeration::check(program, &exact, vm))
+    VM.with_borrow_mut(|vm| enumeration::check(program, params, &exact, vm))
 }
 
 /// Each share must be one that chance alone gives with a probability above `exp(-surprise)`, by Chernoff's bound.

@@ -1,0 +1,101 @@
+//! A simulation, and the threads that share it.
+//!
+//! It is cut into blocks of a fixed size, each seeded from the seed and its index, so its result
+//! does not depend on the threads. If the lane engine declines any block, the vm makes the whole
+//! simulation: to roll that block alone afresh would favour the rolls that the lanes can make.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use crate::lanes::{LANES, Lanes, Level};
+use crate::limits::Limit;
+use crate::program::Code;
+use crate::stats::Tally;
+
+/// The rolls in a block, on each engine.
+pub(super) const LANE_BLOCK: usize = 32 * LANES;
+pub(super) const VM_BLOCK: usize = 256;
+
+pub(super) struct Job<'a> {
+    pub code: &'a Code,
+    pub params: &'a [i64],
+    /// The statements to count.
+    pub targets: Vec<usize>,
+    pub rolls: u64,
+    pub seed: u64,
+    pub threads: usize,
+    pub cancel: Option<&'a AtomicBool>,
+    pub level: Level,
+    /// About how many nanoseconds of work the vm may do before it stops short, if the caller named
+    /// no number of rolls.
+    pub patience: Option<u64>,
+}
+
+impl<'a> Job<'a> {
+    /// An empty tally for each target.
+    pub fn tallies(&self) -> Vec<(usize, Tally)> {
+        // Many results share the memory of a few.
+        let most = self.code.limits.get(Limit::Outcomes);
+        let each = most.min(4 * most / self.targets.len() as u64) as usize;
+        let empty = Tally::new(each, self.code.texts.len());
+        self.targets
+            .iter()
+            .map(|&target| (target, empty.clone()))
+            .collect()
+    }
+
+    /// About how many nanoseconds it takes to count the results of a run on the vm.
+    pub fn price_of_counting(&self) -> u64 {
+        20 * self.targets.len() as u64
+    }
+
+    pub fn lanes(&self) -> Lanes<'a> {
+        Lanes::new(self.code, self.params, self.level, self.cancel)
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(|cancel| cancel.load(Relaxed))
+    }
+
+    /// How many threads to share blocks of this size among.
+    pub fn threads_for(&self, block: usize) -> usize {
+        let blocks = usize::try_from(self.rolls.div_ceil(block as u64)).unwrap_or(usize::MAX);
+        if blocks <= 1 || self.threads == 1 {
+            return 1;
+        }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let wanted = if self.threads == 0 {
+            cores
+        } else {
+            self.threads
+        };
+        wanted.min(4 * cores).min(blocks)
+    }
+}
+
+/// Runs `own` on this thread, and `other` on as many of the rest as the system allows. Those are
+/// numbered from 1.
+pub(super) fn on_threads<T: Send>(
+    threads: usize,
+    own: impl FnOnce() -> T,
+    other: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    let other = &other;
+    thread::scope(|scope| {
+        let spawn = |number| {
+            thread::Builder::new()
+                .spawn_scoped(scope, move || other(number))
+                .ok()
+        };
+        let others: Vec<_> = (1..threads).map_while(spawn).collect();
+        let mut results = vec![own()];
+        for other in others {
+            results.push(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
+        }
+        results
+    })
+}

@@ -1,0 +1,97 @@
+//! The lane engine against the vm, on the same dice, where it takes a way of its own.
+
+use dicevm::{Engine, ErrorKind, Method, Program, replay_lanes};
+
+/// How many lanes were compared at 16, 32 and 64 bits.
+fn compare(formula: &str, seed: u64) -> [usize; 3] {
+    let program = Program::compile(formula).unwrap_or_else(|error| panic!("{formula}: {error}"));
+    replay_lanes(&program, &[], seed, 60).unwrap_or_else(|difference| panic!("{difference}"))
+}
+
+#[test]
+fn every_kernel_agrees_with_the_vm_at_every_width() {
+    let fused =
+        "9d6 9d6>4 5dF 4d6kh3 4d6kl3 4d6kh1 4d6kl1 4d6max 4d6min 8d6! 8d6!p 3d10!>7 1d1 300d2";
+    let rolling = "6d6r<3 6d6ro<3 6d6r6ro1 10d10!!kh5 6d6!!>4kh2 6d6!!p 4d6!>3lim2 4d6!!>3lim2 \
+        3d6!r1 3d6!!ro1kh2 3d6!{1,6} 3d6!lim(1d3-1) 5d8u 70d6r1!min2>3 (1d40)d(1d6+1)!";
+    let ranked = "7d6km3 9d6dl2dh3 (1d9)d6kl2 6d6kh(1d7-1) 4d6!km2 6d6d{3}kl2 nth(5d6,1d6)";
+    let reduced =
+        "matches(7d6) mode(7d4) distinct(5d6!) straight(6d6) 7d4mt2>1 5d6avg 6d10>=6f1t10";
+    let others = "2d{1,2,4,8,16,32,64,128,256,512} repeat(1d6,70) repeat(2d6,1d4)kh2 1d100//7 \
+        1d100%7 round(1d100/6) until(w=3d6!,w>12) p=5d6;max(p)+count(p,>3)+highest(p,2)+p";
+    for list in [fused, rolling, ranked, reduced, others] {
+        for formula in list.split_whitespace() {
+            for seed in 0..5 {
+                assert!(
+                    !compare(formula, seed).contains(&0),
+                    "{formula} was not run"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn unique_dice_are_met_in_the_order_of_the_vm() {
+    let first = ["", "!", "!p", "!>2lim2", "!!", "!!>3", "!ro2", "r1", "u"];
+    let second = [
+        "kh3", "kl3", "km2", "dl1", "dh1", "kh(1d3)", "d{2}kh3", "max3kl2", "min2",
+    ];
+    let third = ["u", "u ro1", "u r2 ro<4", "u ro1 kh2 u ro3"];
+    let mut seed = 0;
+    for first in first {
+        for second in second {
+            for third in third {
+                let formula = format!("4d5 {first} {second} {third}");
+                seed += 1;
+                assert!(
+                    !compare(&formula, seed).contains(&0),
+                    "{formula} was not run"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_keep_before_unique_gives_the_odds_of_the_vm() {
+    const ROLLS: f64 = 4e6;
+    let program = Program::compile("3d3kh2 u ro1").unwrap();
+    let report = program.simulate(ROLLS as u64, 1).unwrap();
+    assert!(matches!(
+        report.method(),
+        Method::Sampled {
+            engine: Engine::Lanes,
+            ..
+        }
+    ));
+    let exact = program.distribution().unwrap().chance_of(5);
+    // Five standard errors are 0.1%, and sorted dice are off by 0.6%.
+    let margin = 5.0 * (exact * (1.0 - exact) / ROLLS).sqrt();
+    assert!((report.chance_of(5) - exact).abs() < margin);
+}
+
+/// The parts of these sums pass 64 bits in some runs whose whole sum does not.
+#[test]
+fn only_a_whole_sum_can_overflow() {
+    let huge = "d{-280000000000000000,280000000000000000}";
+    for formula in [format!("900{huge}"), format!("repeat({huge},900)")] {
+        for seed in 0..5 {
+            compare(&formula, seed);
+        }
+    }
+}
+
+/// The first die overflows with chance 2/3 if it is the largest number, and 1/2 if it is 1: 7/18 in all.
+#[test]
+fn a_compounded_die_overflows_as_soon_as_it_passes_64_bits() {
+    const ROLLS: f64 = 1e5;
+    let program = Program::compile("1d{9223372036854775807,1,-1}!!>0").unwrap();
+    let report = program.simulate(ROLLS as u64, 1).unwrap();
+    assert_eq!(
+        report.last().error().map(|error| error.kind()),
+        Some(ErrorKind::Overflow)
+    );
+    // Five standard errors, at most.
+    assert!((report.last().errors() - 7.0 / 18.0).abs() < 2.5 / ROLLS.sqrt());
+}
