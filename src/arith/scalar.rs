@@ -179,6 +179,12 @@ impl Scalar {
     }
 }
 
+impl Default for Scalar {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl From<bool> for Scalar {
     fn from(truth: bool) -> Self {
         Self::int(i64::from(truth))

@@ -26,10 +26,7 @@ impl<'a> Emitter<'a, '_> {
                 Reducer::Ranked(Rank::KeepHighest, Operand::int(1))
             }
             (Function::Nth, _) => Reducer::Ranked(Rank::Nth, Operand::int(1)),
-            (Function::Matches, _) => Reducer::LargestSet,
-            (Function::Mode, _) => Reducer::Mode,
-            (Function::Distinct, _) => Reducer::Distinct,
-            (Function::Straight, _) => Reducer::Straight,
+            (Function::OfPool(function), _) => Reducer::Function(function),
             (Function::Check, &[condition, yes, no]) => {
                 return Ok((
                     self.conditional(&[(condition, yes)], Some(no), span, false)?,
@@ -44,7 +41,9 @@ impl<'a> Emitter<'a, '_> {
             }
         };
         let dice = self.dice_argument(arguments[0])?;
-        if dice.text && !matches!(reducer, Reducer::LargestSet | Reducer::Distinct) {
+        if dice.text
+            && !matches!(reducer, Reducer::Function(function) if function.signature().takes_texts)
+        {
             return Err(Error::invalid(
                 span,
                 "text dice have no order",

@@ -10,7 +10,9 @@ use super::names::Meaning;
 use super::plan::{Operands, Plan};
 use super::reach::Site;
 use crate::arith::Binary;
-use crate::dice::{Change, Die, FaceList, Operand, Pool, Rank, Reducer, Role, Step, Written};
+use crate::dice::{
+    Change, Die, FaceList, Gives, Operand, Pool, Rank, Reducer, Role, Step, Written,
+};
 use crate::error::{Error, Span};
 use crate::limits::Limit;
 use crate::program::note::{PoolValue, Shape};
@@ -618,8 +620,10 @@ impl<'a> Emitter<'a, '_> {
             },
             Reducer::Size => dice.count,
             Reducer::Sets(..) => dice.count.hull(Range::ZERO),
-            Reducer::Mode => one,
-            Reducer::LargestSet | Reducer::Distinct | Reducer::Straight => how_many,
+            Reducer::Function(function) => match function.signature().gives {
+                Gives::Face => one,
+                Gives::HowMany => how_many,
+            },
             Reducer::Join => Range::ZERO,
         };
         self.may_fail |= !range.is_safe() || !dice.values.binary(Binary::Mul, dice.count).is_safe();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Interval, Operand, Slots};
+use super::operand::{HasOperands, Interval, Operand, Slots, Written};
 use crate::arith::Scalar;
 
 /// A die as a plan names it, whose sides may be computed.
@@ -83,14 +83,23 @@ impl Die {
     }
 
     pub fn lowest(&self) -> Operand {
-        Operand::int(self.faces(&super::Written).bounds().0)
+        Operand::int(self.faces(&Written).bounds().0)
     }
 
     pub fn highest(&self) -> Operand {
         self.computed_sides().map_or_else(
-            || Operand::int(self.faces(&super::Written).bounds().1),
+            || Operand::int(self.faces(&Written).bounds().1),
             Operand::Slot,
         )
+    }
+}
+
+impl HasOperands for Die {
+    fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        match self {
+            Self::Range { sides, .. } => visit(sides),
+            Self::Listed(_) => {}
+        }
     }
 }
 

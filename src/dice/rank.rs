@@ -35,3 +35,34 @@ impl Rank {
         matches!(self, Self::DropHighest | Self::DropLowest)
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    Highest,
+    Lowest,
+}
+
+/// A window that keeps, or drops, only the die at one end. It can be found without sorting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lone {
+    pub end: End,
+    pub is_kept: bool,
+}
+
+impl Lone {
+    #[inline]
+    pub fn of(window: &Range<usize>, dice: usize) -> Option<Self> {
+        let at_top = window.end == dice;
+        let at_bottom = window.start == 0;
+        let is_kept = window.len() == 1;
+        if at_top == at_bottom || !is_kept && window.len() + 1 != dice {
+            return None;
+        }
+        let end = if at_top == is_kept {
+            End::Highest
+        } else {
+            End::Lowest
+        };
+        Some(Self { end, is_kept })
+    }
+}

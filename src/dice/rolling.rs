@@ -1,7 +1,8 @@
 //! Rerolls and explosions: the steps that draw more faces.
 
-use super::test::first_gap;
-use super::{Die, Member, Operand, Slots, Test};
+use super::die::Die;
+use super::operand::{HasOperands, Operand, Slots};
+use super::test::{Member, Test, first_gap};
 use crate::arith::{Binary, Scalar};
 use crate::error::Fault;
 
@@ -68,6 +69,12 @@ impl Rolling {
     #[inline]
     pub fn has_rerolls(&self) -> bool {
         !self.reroll.is_empty() || !self.once.is_empty()
+    }
+
+    /// The explosion, if it has no limit and is all that the step does.
+    pub fn plain_explosion(&self) -> Option<&Explosion> {
+        let explosion = self.explosion.as_ref()?;
+        (explosion.limit.is_none() && !self.has_rerolls()).then_some(explosion)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
@@ -147,6 +154,18 @@ impl Rolling {
             Err(Fault::TooFewFaces)
         } else {
             Ok(())
+        }
+    }
+}
+
+impl HasOperands for Rolling {
+    fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        self.die.visit_operands(visit);
+        self.reroll.visit_operands(visit);
+        self.once.visit_operands(visit);
+        if let Some(explosion) = &mut self.explosion {
+            explosion.test.visit_operands(visit);
+            explosion.limit.iter_mut().for_each(visit);
         }
     }
 }

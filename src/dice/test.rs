@@ -2,11 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Operand, Slots, Written};
+use super::operand::{HasOperands, Interval, Operand, Slots, Written};
 use crate::arith::{Compare, Scalar, Unary};
-
-/// The whole numbers from one end to the other, both included. It is empty if they are out of order.
-pub(crate) type Interval = (i64, i64);
 
 const EMPTY: Interval = (1, 0);
 
@@ -61,6 +58,18 @@ impl Member {
                 EMPTY
             }
         })
+    }
+}
+
+impl HasOperands for Member {
+    fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        match self {
+            Self::Is(_, operand) => visit(operand),
+            Self::Between(low, high) => {
+                visit(low);
+                visit(high);
+            }
+        }
     }
 }
 
@@ -138,6 +147,11 @@ impl Test {
         self.0.iter().flat_map(Member::operands)
     }
 
+    /// Whether no operand is computed.
+    pub fn is_written(&self) -> bool {
+        self.operands().all(|operand| operand.slot().is_none())
+    }
+
     #[inline(always)]
     pub fn matches(&self, value: Scalar, slots: &impl Slots) -> bool {
         match *self.members() {
@@ -162,6 +176,14 @@ impl Test {
                 _ => None,
             },
             _ => None,
+        }
+    }
+}
+
+impl HasOperands for Test {
+    fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        for member in &mut self.0 {
+            member.visit_operands(visit);
         }
     }
 }

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use super::*;
 use crate::arith::Compare::{self, Eq, Ge, Gt, Le, Lt, Ne};
+use crate::arith::{Binary, Scalar, Unary};
+use crate::error::Fault;
+use crate::limits::{Limit, Limits};
 
 /// Slot n holds the number n.
 struct Numbered;
@@ -470,10 +473,10 @@ fn reducers_give_a_pool_its_value() {
             5,
             vec![2],
         ),
-        (Reducer::LargestSet, (2, 1), 4, vec![]),
-        (Reducer::Mode, (7, 1), 4, vec![]),
-        (Reducer::Distinct, (6, 1), 4, vec![]),
-        (Reducer::Straight, (4, 1), 4, vec![]),
+        (Reducer::Function(PoolFunction::Matches), (2, 1), 4, vec![]),
+        (Reducer::Function(PoolFunction::Mode), (7, 1), 4, vec![]),
+        (Reducer::Function(PoolFunction::Distinct), (6, 1), 4, vec![]),
+        (Reducer::Function(PoolFunction::Straight), (4, 1), 4, vec![]),
     ];
     for (reducer, value, cost, slots) in cases {
         assert_eq!(
@@ -524,4 +527,29 @@ fn text_dice_are_packed_in_order_while_they_fit() {
         (joined(&[2]), joined(&[0; 32])),
         (Scalar::text(2), Scalar::many(32))
     );
+}
+
+#[test]
+fn a_pool_function_gives_the_same_from_either_end() {
+    for digits in 0..4_i64.pow(5) {
+        let face = |place: u32| [1, 2, 3, 5][(digits / 4_i64.pow(place) % 4) as usize];
+        let mut faces: Vec<i64> = (0..5).map(face).collect();
+        faces.sort_unstable();
+        let rising: Vec<Scalar> = faces.iter().copied().map(Scalar::int).collect();
+        let falling: Vec<Scalar> = rising.iter().rev().copied().collect();
+        for function in PoolFunction::ALL {
+            let values = [&rising, &falling].map(|dice| function.of(runs(dice)));
+            assert_eq!(values[0], values[1], "{function:?} of {faces:?}");
+        }
+    }
+}
+
+#[test]
+fn a_lone_die_is_one_kept_or_dropped_at_an_end() {
+    let lone = |window| Lone::of(&window, 4).map(|lone| (lone.end, lone.is_kept));
+    assert_eq!(lone(3..4), Some((End::Highest, true)));
+    assert_eq!(lone(0..1), Some((End::Lowest, true)));
+    assert_eq!(lone(0..3), Some((End::Highest, false)));
+    assert_eq!(lone(1..4), Some((End::Lowest, false)));
+    assert_eq!([0..4, 0..2, 1..2, 0..0].map(lone), [None; 4]);
 }

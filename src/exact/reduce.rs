@@ -1,5 +1,7 @@
 //! The distribution of a pool's value, by the cheapest method that its shape allows.
 
+use std::hash::Hash;
+
 use smallvec::SmallVec;
 
 use super::budget::{Budget, DIE, Found, Refusal};
@@ -9,13 +11,14 @@ use super::pool::Cell;
 use super::walk::{sum_of_end, walk};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
-use crate::dice::{Reducer, Slots};
+use crate::dice::{Fold, Mean, Reducer, Sets, Slots};
 use crate::error::Fault;
 
-/// What a fold remembers of the dice so far: a count, a value and another count, as the reducer has use for.
-type Memory = (u32, Option<Scalar>, u32);
+/// The memory of a [`Fold`], as an outcome.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Remembered<M>(M);
 
-impl Merge for Memory {}
+impl<M: Eq + Hash> Merge for Remembered<M> {}
 
 type Dice = SmallVec<[Scalar; 2]>;
 
@@ -107,7 +110,16 @@ impl<S: Slots> Reduction<'_, S> {
             Reducer::Join => {
                 rolled(cell, self.budget)?.map(self.budget, |cell| self.of_known(&cell))?
             }
-            _ => self.folded(cell)?,
+            &Reducer::Mean { floor } => self.folded(cell, &Mean { floor })?,
+            Reducer::Sets(n, test) => {
+                let sets = Sets {
+                    least: n.whole(self.slots),
+                    test,
+                    slots: self.slots,
+                };
+                self.folded(cell, &sets)?
+            }
+            Reducer::Function(function) => self.folded(cell, function)?,
         };
         // A partial sum can overflow where the whole would not, and only the vm adds the dice in its own order.
         if !only_rises && values.lost.failure == Some((Fault::Overflow, self.pc)) {
@@ -174,57 +186,15 @@ impl<S: Slots> Reduction<'_, S> {
         Ok(total.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
     }
 
-    /// The reducers that need only a little memory of the faces walked so far.
-    fn folded<W: Weight>(&self, cell: Cell<W>) -> Found<Values<W>> {
-        let is_next = |a: Scalar, b: Scalar| {
-            Binary::Add
-                .apply(a, Scalar::ONE)
-                .is_ok_and(|next| next.compare(b).is_eq())
+    /// Carries the memory of a fold through a walk over the faces.
+    fn folded<W: Weight, F: Fold>(&self, cell: Cell<W>, fold: &F) -> Found<Values<W>> {
+        let at = |fault| (fault, self.pc);
+        let step = |&Remembered(memory): &Remembered<F::Memory>, face, dice| {
+            fold.step(memory, face, dice).map(Remembered).map_err(at)
         };
-        let fold = |&(best, last, run): &Memory, face: Scalar, dice: usize| {
-            let count = dice as u32;
-            Ok(match self.reducer {
-                Reducer::Mean { .. } => (
-                    best + count,
-                    Some(self.plus_times(last.unwrap_or(Scalar::ZERO), face, dice)?),
-                    0,
-                ),
-                Reducer::Sets(n, test) => (
-                    best + u32::from(
-                        dice as i64 >= n.whole(self.slots) && test.matches(face, self.slots),
-                    ),
-                    None,
-                    0,
-                ),
-                Reducer::LargestSet => (best.max(count), None, 0),
-                Reducer::Mode
-                    if count > best
-                        || count == best && last.is_some_and(|last| face.compare(last).is_gt()) =>
-                {
-                    (count, Some(face), 0)
-                }
-                Reducer::Mode => (best, last, 0),
-                Reducer::Straight => {
-                    let run = if last.is_some_and(|last| is_next(last, face) || is_next(face, last))
-                    {
-                        run + 1
-                    } else {
-                        1
-                    };
-                    (best.max(run), Some(face), run)
-                }
-                _ => (best + 1, None, 0),
-            })
-        };
-        walk(cell, self.budget, (0, None, 0), fold)?.map(self.budget, |(best, last, _)| match self
-            .reducer
-        {
-            Reducer::Mean { floor } => {
-                crate::dice::mean(last.unwrap_or(Scalar::ZERO), best as usize, *floor)
-                    .map_err(|fault| (fault, self.pc))
-            }
-            Reducer::Mode => Ok(last.unwrap_or(Scalar::ZERO)),
-            _ => Ok(Scalar::int(best.into())),
+        let memories = walk(cell, self.budget, Remembered::default(), step)?;
+        memories.map(self.budget, |Remembered(memory)| {
+            fold.end(memory).map_err(at)
         })
     }
 }

@@ -5,7 +5,7 @@ use super::column::{Column, LANES, Lane};
 use super::rows::Rows;
 use super::values::{Values, Whole, fitting, hull, range};
 use crate::arith::{Binary, Scalar, Unary};
-use crate::dice::{Reducer, Scoring, Test};
+use crate::dice::{PoolFunction, Reducer, Scoring, Test};
 use crate::program::{Leave, Range};
 
 impl<'s, T: Lane> Batch<'s, T> {
@@ -76,11 +76,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 }
             }
             Reducer::Join => self.join(reducer, dice),
-            Reducer::Sets(..)
-            | Reducer::LargestSet
-            | Reducer::Mode
-            | Reducer::Distinct
-            | Reducer::Straight => self.sets(reducer, dice),
+            Reducer::Sets(..) | Reducer::Function(_) => self.sets(reducer, dice),
         }
     }
 
@@ -216,10 +212,12 @@ impl<'s, T: Lane> Batch<'s, T> {
             .zip(std::iter::once(&absent).chain(&dice.columns))
         {
             match reducer {
-                Reducer::Distinct => best.update([row, before], move |count, [die, before]| {
-                    count.minus(T::mask((die != before) & (die != T::ABSENT)))
-                }),
-                Reducer::Straight => {
+                Reducer::Function(PoolFunction::Distinct) => {
+                    best.update([row, before], move |count, [die, before]| {
+                        count.minus(T::mask((die != before) & (die != T::ABSENT)))
+                    })
+                }
+                Reducer::Function(PoolFunction::Straight) => {
                     run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
                         let run = if die == before {
                             run
@@ -241,7 +239,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                         },
                     )
                 }
-                Reducer::Mode => {
+                Reducer::Function(PoolFunction::Mode) => {
                     run.update([row, before], move |run, [die, before]| {
                         longer(run, die, before)
                     });
@@ -255,23 +253,25 @@ impl<'s, T: Lane> Batch<'s, T> {
                 | Reducer::Mean { .. }
                 | Reducer::Size
                 | Reducer::Join => return Err(Stop::Decline),
-                Reducer::LargestSet => {
+                Reducer::Function(PoolFunction::Matches) => {
                     run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
                         (longer(run, die, before), best.max(longer(run, die, before)))
                     })
                 }
             };
         }
-        Ok(Values::Whole(if let Reducer::Mode = reducer {
-            Whole {
-                column: mode,
-                bounds: hull(dice.bounds, (0, 0)),
-            }
-        } else {
-            Whole {
-                column: best,
-                bounds: (0, dice.len() as i64),
-            }
-        }))
+        Ok(Values::Whole(
+            if let Reducer::Function(PoolFunction::Mode) = reducer {
+                Whole {
+                    column: mode,
+                    bounds: hull(dice.bounds, (0, 0)),
+                }
+            } else {
+                Whole {
+                    column: best,
+                    bounds: (0, dice.len() as i64),
+                }
+            },
+        ))
     }
 }

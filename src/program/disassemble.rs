@@ -66,10 +66,10 @@ impl Listing<'_> {
             Op::Step(index) => self.step(&code.steps[index as usize]),
             Op::Reduce(leave, index) => {
                 let (mnemonic, operands) = self.reducer(&code.reducers[index as usize]);
-                (
+                return (
                     mnemonic,
                     (operands + leaving(leave)).trim_start().to_owned(),
-                )
+                );
             }
             Op::Each(Each::Left(op), _) => ("EACH", format!("die {} n", upper(op))),
             Op::Each(Each::Right(op), _) => ("EACH", format!("n {} die", upper(op))),
@@ -215,13 +215,13 @@ impl Listing<'_> {
             .to_owned()
     }
 
-    fn reducer(&self, reducer: &Reducer) -> (&'static str, String) {
+    fn reducer(&self, reducer: &Reducer) -> (String, String) {
         let mnemonic = match reducer {
-            Reducer::Ranked(rank, n) => return ("SUM", self.rank(*rank, *n)),
+            Reducer::Ranked(rank, n) => return ("SUM".to_owned(), self.rank(*rank, *n)),
             Reducer::Count(scoring) => {
                 let success = scoring.success.iter().map(|test| ("", test));
                 return (
-                    "COUNT",
+                    "COUNT".to_owned(),
                     self.named_tests(
                         success.chain([("double", &scoring.double), ("fail", &scoring.failure)]),
                     ),
@@ -229,20 +229,19 @@ impl Listing<'_> {
             }
             Reducer::Sets(n, test) => {
                 return (
-                    "SETS",
+                    "SETS".to_owned(),
                     format!("of {} {}", self.operand(*n), self.test(test)),
                 );
             }
-            Reducer::Mean { floor: true } => return ("MEAN", "floor".to_owned()),
+            Reducer::Mean { floor: true } => return ("MEAN".to_owned(), "floor".to_owned()),
             Reducer::Mean { .. } => "MEAN",
             Reducer::Sum => "SUM",
             Reducer::Size => "SIZE",
-            Reducer::LargestSet => "MATCHES",
-            Reducer::Mode => "MODE",
-            Reducer::Distinct => "DISTINCT",
-            Reducer::Straight => "STRAIGHT",
+            Reducer::Function(function) => {
+                return (function.signature().name.to_uppercase(), String::new());
+            }
             Reducer::Join => "JOIN",
         };
-        (mnemonic, String::new())
+        (mnemonic.to_owned(), String::new())
     }
 }

@@ -421,10 +421,7 @@ impl Teller<'_> {
                     self.operand(*n)
                 )
             }
-            Reducer::LargestSet => "the size of the largest set of equal dice among".to_owned(),
-            Reducer::Mode => "the commonest value among".to_owned(),
-            Reducer::Distinct => "the number of different values among".to_owned(),
-            Reducer::Straight => "the longest run of consecutive values among".to_owned(),
+            Reducer::Function(function) => function.signature().words.to_owned(),
             Reducer::Join => "the faces of".to_owned(),
         };
         self.stack

@@ -15,7 +15,7 @@ pub(crate) use range::Range;
 use smallvec::SmallVec;
 
 use crate::arith::Scalar;
-use crate::dice::{Pool, Reducer, Step};
+use crate::dice::{HasOperands, Pool, Reducer, Step};
 use crate::error::{Error, Fault, File, Span, Warning};
 use crate::limits::Limits;
 use crate::syntax::Dialect;

@@ -1,7 +1,7 @@
 //! The tree that every dialect is read into. Flat chains are slices, so only real nesting makes it deep.
 
 use crate::arith::{Binary, Compare, Scalar, Unary};
-use crate::dice::{Badge, Rank};
+use crate::dice::{Badge, PoolFunction, Rank};
 use crate::error::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -88,10 +88,7 @@ pub(crate) enum Function {
     Highest,
     Lowest,
     Nth,
-    Matches,
-    Mode,
-    Distinct,
-    Straight,
+    OfPool(PoolFunction),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 use super::tree::Function;
 use crate::arith::Unary;
+use crate::dice::PoolFunction;
 
 /// A reserved word that starts a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub(super) enum Builtin {
     Repeat,
 }
 
-/// The functions that a misspelt name may have meant.
+/// The functions that a misspelt name may have meant, beside each [`PoolFunction`].
 pub(crate) const FUNCTIONS: &[&str] = &[
     "floor",
     "ceil",
@@ -26,9 +27,6 @@ pub(crate) const FUNCTIONS: &[&str] = &[
     "check",
     "highest",
     "lowest",
-    "matches",
-    "distinct",
-    "straight",
     "diceCount",
     "count",
     "until",
@@ -55,16 +53,20 @@ pub(super) fn builtin(word: &str) -> Option<Builtin> {
         "highest" => Builtin::Function(Function::Highest, 1, 2, "highest(4d6, 3)"),
         "lowest" => Builtin::Function(Function::Lowest, 1, 2, "lowest(4d6, 3)"),
         "nth" => Builtin::Function(Function::Nth, 2, 2, "nth(4d6, 2)"),
-        "matches" => Builtin::Function(Function::Matches, 1, 1, "matches(5d6)"),
-        "mode" => Builtin::Function(Function::Mode, 1, 1, "mode(5d6)"),
-        "distinct" => Builtin::Function(Function::Distinct, 1, 1, "distinct(5d6)"),
-        "straight" => Builtin::Function(Function::Straight, 1, 1, "straight(5d6)"),
         "pi" => Builtin::Pi,
         "dicecount" => Builtin::DiceCount,
         "count" => Builtin::Count,
         "until" => Builtin::Until,
         "repeat" => Builtin::Repeat,
-        _ => return None,
+        _ => {
+            let function = PoolFunction::named(word)?;
+            Builtin::Function(
+                Function::OfPool(function),
+                1,
+                1,
+                function.signature().example,
+            )
+        }
     })
 }
 

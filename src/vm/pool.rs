@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::machine::{Cell, Done, Machine, Rolled};
 use super::{Draw, Observer};
 use crate::arith::{Binary, Scalar};
-use crate::dice::{self, Faces, Mark, Operand, Rank, Reducer, Rolling, Step, Test};
+use crate::dice::{self, End, Faces, Lone, Mark, Operand, Rank, Reducer, Rolling, Step, Test};
 use crate::error::Fault;
 use crate::limits::Limit;
 use crate::program::{Leave, Op};
@@ -21,13 +21,10 @@ fn by_value(a: &Rolled, b: &Rolled) -> Ordering {
 /// If `window` keeps or drops just the highest or the lowest of some whole dice: its place, and whether it is kept.
 #[inline]
 fn lone_die(dice: &[Rolled], window: &std::ops::Range<usize>) -> Option<(usize, bool)> {
-    let (at_top, at_bottom) = (window.end == dice.len(), window.start == 0);
-    let is_kept = window.len() == 1;
-    if at_top == at_bottom || !is_kept && window.len() + 1 != dice.len() {
-        return None;
-    }
+    let Lone { end, is_kept } = Lone::of(window, dice.len())?;
     // With every bit turned over, the lowest die is the highest.
-    let (flip, mut best) = (-i64::from(at_top != is_kept), (i64::MIN, 0));
+    let flip = -i64::from(end == End::Lowest);
+    let mut best = (i64::MIN, 0);
     for (place, die) in dice.iter().enumerate() {
         let value = die.value.as_int()? ^ flip;
         // Of equal dice the earliest is kept, and so the last is dropped.

@@ -1,0 +1,118 @@
+//! What modifiers do to the dice of a pool, between its first dice and its value.
+
+use super::color::Color;
+use super::operand::{HasOperands, Operand, Slots};
+use super::rank::Rank;
+use super::rolling::Rolling;
+use super::test::Test;
+use crate::arith::{Binary, Scalar, Unary};
+use crate::error::Fault;
+
+/// Something done to the dice that a pool still keeps.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Rolling(Box<Rolling>),
+    Rank(Rank, Operand),
+    /// Keeps the dice that match, or the others.
+    Filter {
+        test: Test,
+        keep: bool,
+    },
+    Change(Change),
+    /// Changes only the display.
+    Mark(Mark),
+}
+
+impl Step {
+    /// Units of work for each die visited.
+    #[inline]
+    pub fn cost(&self) -> u64 {
+        let members = match self {
+            Self::Rolling(rolling) => rolling.members().count(),
+            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test) | Mark::Sets(_, test)) => {
+                test.members().len()
+            }
+            Self::Change(Change::Map(rules)) => {
+                rules.iter().map(|(test, _)| test.members().len()).sum()
+            }
+            Self::Rank(..) | Self::Change(_) => 1,
+        };
+        members.max(1) as u64
+    }
+}
+
+impl HasOperands for Step {
+    fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        match self {
+            Self::Rolling(rolling) => rolling.visit_operands(visit),
+            Self::Rank(_, n) | Self::Change(Change::With(_, n)) => visit(n),
+            Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test)) => {
+                test.visit_operands(visit);
+            }
+            Self::Mark(Mark::Sets(n, test)) => {
+                test.visit_operands(visit);
+                visit(n);
+            }
+            Self::Change(Change::Map(rules)) => {
+                for (test, to) in rules {
+                    test.visit_operands(visit);
+                    visit(to);
+                }
+            }
+        }
+    }
+}
+
+/// A function of one die's value.
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    /// `die op operand`: the clamps, and a dialect's `+n` for each die.
+    With(Binary, Operand),
+    Map(Vec<(Test, Operand)>),
+}
+
+impl Change {
+    #[inline]
+    pub fn apply(&self, value: Scalar, slots: &impl Slots) -> Result<Scalar, Fault> {
+        match self {
+            Self::With(op, operand) => op.apply(value, operand.get(slots)),
+            Self::Map(rules) => Ok(rules
+                .iter()
+                .find(|(test, _)| test.matches(value, slots))
+                .map_or(value, |(_, to)| to.get(slots))),
+        }
+    }
+}
+
+/// One step of arithmetic that a one-item group does die by die.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Each {
+    /// The pool is the left operand.
+    Left(Binary),
+    Right(Binary),
+    Unary(Unary),
+}
+
+impl Each {
+    pub fn apply(self, die: Scalar, other: Scalar) -> Result<Scalar, Fault> {
+        match self {
+            Self::Left(op) => op.apply(die, other),
+            Self::Right(op) => op.apply(other, die),
+            Self::Unary(op) => op.apply(die),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Mark {
+    Dice(Badge, Test),
+    /// Marks the sets of at least n equal dice that match.
+    Sets(Operand, Test),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Badge {
+    Critical,
+    Fumble,
+    Paint(Color),
+}
