@@ -29,19 +29,25 @@
 
 mod analyze;
 mod arith;
+mod bag;
 pub mod chat;
-mod compile;
+mod check;
+mod code;
+mod compiler;
 mod decode;
 mod dice;
 mod error;
 mod exact;
+mod explain;
 #[cfg(feature = "arbitrary")]
 mod generate;
+mod ir;
 mod lanes;
 mod limits;
 mod program;
 mod rng;
 mod selftest;
+mod source;
 mod stats;
 mod syntax;
 mod trace;
@@ -49,7 +55,8 @@ mod value;
 mod vm;
 
 pub use analyze::Analysis;
-pub use compile::{Bag, Compiler};
+pub use bag::Bag;
+pub use compiler::Compiler;
 pub use dice::Color;
 pub use error::{Error, ErrorKind, Location, Warning};
 #[cfg(feature = "arbitrary")]

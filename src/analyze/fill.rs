@@ -27,7 +27,7 @@ pub(super) fn fill(job: &Job<'_>, results: &mut [i64]) -> Result<(), Error> {
         Unfilled::Failed(error) => error,
         // The vm declines nothing.
         Unfilled::Cancelled | Unfilled::Declined => {
-            Error::fault(Limit::Work, &job.code.limits, job.code.whole_span())
+            Error::fault(Limit::Work, &job.code.limits, job.code.source.whole_span())
         }
     })
 }

@@ -144,7 +144,7 @@ impl<'a> Analysis<'a> {
     pub fn simulate(self, rolls: u64, seed: u64) -> Result<Report, Error> {
         if rolls == 0 {
             return Err(Error::invalid(
-                self.program.code.whole_span(),
+                self.program.code.source.whole_span(),
                 "there are no rolls to simulate",
                 "ask for at least one",
             ));
@@ -201,8 +201,8 @@ impl<'a> Analysis<'a> {
 
     fn targets(&self) -> Vec<usize> {
         let code = &self.program.code;
-        (code.from_bags..code.statements.len())
-            .filter(|&statement| self.intermediate || !code.statements[statement].is_used)
+        (code.ir.from_bags..code.ir.statements.len())
+            .filter(|&statement| self.intermediate || !code.ir.statements[statement].is_used)
             .collect()
     }
 

@@ -43,7 +43,7 @@ impl Prices {
             0
         };
         // A loop's work is its instructions, so it shares their surcharge.
-        let loops = count(|op| matches!(op, Op::Repeat(_) | Op::Until(_) | Op::Each(..))) > 0;
+        let loops = count(|op| matches!(op, Op::Repeat(_) | Op::Until | Op::Each(..))) > 0;
         let length = code.ops.len() as u64;
         Self {
             instructions: Self::INSTRUCTION * length + surcharge,

@@ -40,7 +40,7 @@ pub(super) fn count(job: &Job<'_>, progress: Progress<'_>) -> (Method, Vec<Odds>
         .map(|(tally, &target)| {
             let mut odds = tally.into_odds(rolls);
             odds.error.clone_from(&error);
-            if !job.code.dialect.checks_totals() && job.code.statements[target].is_check {
+            if !job.code.dialect.checks_totals() && job.code.ir.statements[target].is_check() {
                 let successes = odds.outcomes.iter().filter(|(value, _)| value.is_true());
                 odds.success = successes.fold(0.0, |sum, (_, chance)| sum + chance);
             }

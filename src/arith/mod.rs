@@ -122,10 +122,14 @@ impl Binary {
         self.apply_in_general(left, right)
     }
 
+    /// Whether a right side of zero is an error.
+    pub fn divides(self) -> bool {
+        matches!(self, Self::Div | Self::FloorDiv | Self::Mod | Self::Rem)
+    }
+
     #[inline(never)]
     fn apply_in_general(self, left: Scalar, right: Scalar) -> Result<Scalar, Fault> {
-        let divides = matches!(self, Self::Div | Self::FloorDiv | Self::Mod | Self::Rem);
-        if divides && !right.is_true() {
+        if self.divides() && !right.is_true() {
             return Err(Fault::DivisionByZero);
         }
         match (self, left.as_ratio(), right.as_ratio()) {

@@ -22,7 +22,7 @@ mod text;
 
 pub use color::Color;
 pub(crate) use die::{Die, FaceList, Faces};
-pub(crate) use fold::{Fold, Mean, Sets, Sum, runs, sum};
+pub(crate) use fold::{Fold, Mean, Sets, runs, sum};
 pub(crate) use function::{Gives, PoolFunction};
 pub(crate) use operand::{HasOperands, Interval, Operand, Role, Slots, Written};
 pub(crate) use pool::Pool;
@@ -30,7 +30,7 @@ pub(crate) use rank::{End, Lone, Rank};
 pub(crate) use reduce::Reducer;
 pub(crate) use rolling::{Explosion, Rolling};
 pub(crate) use scoring::Scoring;
-pub(crate) use shape::{PoolShape, Stages, is_die_by_die};
+pub(crate) use shape::{PoolShape, Stages};
 pub(crate) use step::{Badge, Change, Each, Mark, Step};
 pub(crate) use test::{Member, Test, is_foregone};
 pub(crate) use text::{join, split};

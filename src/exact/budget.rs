@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::limits::Limit;
+use crate::limits::{Limit, Limits};
 
 /// Why the engine gave no distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,15 +21,39 @@ pub(super) const ENTRY: u64 = 100;
 pub(super) const INSTRUCTION: u64 = 250;
 pub(super) const DIE: u64 = 100;
 
+/// The units for a byte that is stored for good.
+pub(super) const BYTE: u64 = 6;
+
+/// The bytes of distributions that may be held at once, for each outcome that a result may have.
+const BYTES_FOR_AN_OUTCOME: u64 = 300;
+
+/// Memory that counts against a [`Budget`] until this is dropped.
+#[must_use]
+pub(super) struct Held<'a> {
+    bytes: u64,
+    room: &'a Cell<u64>,
+}
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.room.set(self.room.get() + self.bytes);
+    }
+}
+
 pub(super) struct Budget<'a> {
     left: Cell<u64>,
+    /// The bytes that may still be held.
+    room: Cell<u64>,
     outcomes: u64,
     cancel: Option<&'a AtomicBool>,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(units: u64, outcomes: u64, cancel: Option<&'a AtomicBool>) -> Self {
+        // A low limit on one result's outcomes is no reason to refuse a program with many names.
+        let roomy = outcomes.max(Limits::new().get(Limit::Outcomes));
         Self {
+            room: Cell::new(roomy * BYTES_FOR_AN_OUTCOME),
             left: Cell::new(units),
             outcomes,
             cancel,
@@ -51,6 +75,16 @@ impl<'a> Budget<'a> {
                 .ok_or(Refusal::Over(Limit::Exact))?,
         );
         Ok(())
+    }
+
+    /// Refuses to hold so many distributions at once that memory would run out.
+    #[inline]
+    pub fn hold_bytes(&self, bytes: usize) -> Found<Held<'_>> {
+        let bytes = bytes as u64;
+        let room = self.room.get().checked_sub(bytes);
+        self.room.set(room.ok_or(Refusal::Over(Limit::Outcomes))?);
+        let room = &self.room;
+        Ok(Held { bytes, room })
     }
 
     /// Refuses a table whose entries, each of which took about `cost` units to store, would take too much memory.

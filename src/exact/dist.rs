@@ -7,10 +7,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::budget::{Budget, ENTRY, Found};
 use super::weight::Weight;
-use crate::error::Fault;
+use crate::error::{Fault, Span};
 
-/// A fault, and the instruction that raised it.
-pub(super) type Failure = (Fault, usize);
+/// A fault, and the text that raised it.
+pub(super) type Failure = (Fault, Span);
 
 /// The weight that reaches no outcome.
 #[derive(Clone, PartialEq)]
@@ -88,6 +88,15 @@ impl<K, W: Weight> Dist<K, W> {
         }
     }
 
+    /// What is left of an endless roll that is not followed further.
+    pub fn all_cut() -> Self {
+        let lost = Lost {
+            cut: W::of(1),
+            ..Lost::none()
+        };
+        Self::weighed([], lost)
+    }
+
     pub fn of(outcome: Result<K, Failure>) -> Self {
         outcome.map_or_else(Self::failing, Self::certain)
     }
@@ -109,6 +118,12 @@ impl<K, W: Weight> Dist<K, W> {
             .chain([&mut dist.lost.failed, &mut dist.lost.cut]);
         dist.total = W::normalize(weights, total);
         dist
+    }
+
+    /// About how much memory it takes, apart from what its outcomes point to.
+    pub fn bytes(&self) -> usize {
+        let digits = size_of::<u64>() * (self.total.words() as usize - 1);
+        self.items.len() * (size_of::<(K, W)>() + digits)
     }
 
     /// The weight of all the outcomes.

@@ -4,6 +4,7 @@ use super::budget::{Budget, Found, Refusal};
 use super::dist::{Dist, Lost, Mix};
 use super::statements::Outcomes;
 use super::weight::Weight;
+use crate::error::Fault;
 use crate::limits::Limit;
 use crate::program::Code;
 use crate::vm::{Face, FaceSource, Machine, Request, Scratch, Source, Unobserved};
@@ -43,65 +44,47 @@ impl Odometer {
     }
 }
 
+/// A sequence that is less likely than `least` is cut.
 pub(super) fn enumerate<W: Weight>(
     code: &Code,
     params: &[i64],
-    targets: &[usize],
+    target: usize,
     budget: &Budget<'_>,
     least: f64,
-) -> Found<Vec<Outcomes<W>>> {
-    let mut mixes: Vec<Mix<_, W>> = targets.iter().map(|_| Mix::new(Lost::none())).collect();
-    let (mut odometer, mut scratch) = (
-        Odometer {
-            wheels: Vec::new(),
-            used: 0,
-            chance: 1.0,
-            least,
-        },
-        Scratch::growing(),
-    );
+) -> Found<Outcomes<W>> {
+    let mut mix = Mix::new(Lost::none());
+    let mut scratch = Scratch::growing();
+    let mut odometer = Odometer {
+        wheels: Vec::new(),
+        used: 0,
+        chance: 1.0,
+        least,
+    };
     loop {
         let mut machine =
             Machine::new(code, Source::Faces(&mut odometer), &mut scratch, Unobserved);
-        let ran = machine
-            .try_run(params)
-            .map_err(|fault| (fault, machine.pc.min(code.ops.len() - 1)));
-        budget.spend(
-            code.ops.len() + (machine.work + 4 * machine.drawn) as usize + 8,
-            25,
-        )?;
+        let ran = machine.try_run(params);
+        let last = machine.pc.min(code.ops.len() - 1);
+        let work = (machine.work + 4 * machine.drawn) as usize;
+        budget.spend(code.ops.len() + work + 8, 25)?;
         // A run that gets past any one of a die's faces has all the others to come.
-        budget
-            .hold(odometer.wheels.last().map_or(0, |wheel| wheel.1))
-            .map_err(|_| Refusal::Over(Limit::Exact))?;
-        let total = odometer
-            .wheels
-            .iter()
-            .fold(W::of(1), |total, &(_, sides)| total.times(&W::of(sides)));
-        for (mix, &target) in mixes.iter_mut().zip(targets) {
-            let cell = ran.map(|()| scratch.stack[code.slot_of(target)]);
-            let outcome = match cell {
-                Err((crate::error::Fault::FacesRanOut, _)) => Dist::weighed(
-                    [],
-                    Lost {
-                        cut: W::of(1),
-                        ..Lost::none()
-                    },
-                ),
-                cell => Dist::of(cell.map(|cell| (cell.value, cell.verdict))),
-            };
-            // With a total above its one weight, the outcome takes its share of the mix and leaves the rest to others.
-            mix.add(
-                budget,
-                &W::of(1),
-                Dist {
-                    total: total.clone(),
-                    ..outcome
-                },
-            )?;
+        let sides = odometer.wheels.last().map_or(0, |&(_, sides)| sides);
+        (budget.hold(sides)).map_err(|_| Refusal::Over(Limit::Exact))?;
+        let mut outcome: Outcomes<W> = match ran {
+            Ok(()) => {
+                let cell = scratch.stack[code.slot_of(target)];
+                Dist::certain((cell.value, cell.verdict))
+            }
+            Err(Fault::FacesRanOut) => Dist::all_cut(),
+            Err(fault) => Dist::failing((fault, code.spans[last])),
+        };
+        // With a total above its one weight, the outcome takes only its share of the mix.
+        for &(_, sides) in &odometer.wheels {
+            outcome.total = outcome.total.times(&W::of(sides));
         }
+        mix.add(budget, &W::of(1), outcome)?;
         if !odometer.advance() {
-            return Ok(mixes.into_iter().map(Mix::finish).collect());
+            return Ok(mix.finish());
         }
     }
 }

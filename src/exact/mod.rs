@@ -1,4 +1,4 @@
-//! The exact engine: plain code run over distributions, in floats or in big integers.
+//! The exact engine: the ir worked out over distributions, in floats or in big integers.
 //!
 //! It does not model the limits on one run (draws, work, scratch, or a pool that explodes past its size): it gives
 //! the odds of the formula as if those were lifted.
@@ -7,12 +7,15 @@ mod budget;
 mod dist;
 mod enumerate;
 mod evaluate;
+mod need;
 mod numbers;
+mod odds;
+mod ordered;
 mod pool;
 mod reduce;
 mod rolling;
 mod statements;
-mod uses;
+mod steps;
 mod walk;
 mod weight;
 
@@ -21,13 +24,14 @@ use std::sync::atomic::AtomicBool;
 use budget::{Budget, Found, Refusal};
 use dashu_int::UBig;
 use dist::sum;
-use evaluate::{Entry, Evaluator};
+use enumerate::enumerate;
+use evaluate::Evaluator;
 use statements::{Outcomes, Slice};
-use uses::Uses;
 use weight::Weight;
 
 use crate::arith::Scalar;
 use crate::error::Error;
+use crate::ir::Uses;
 use crate::limits::Limit;
 use crate::program::Code;
 use crate::stats::{Odds, canonical};
@@ -67,71 +71,66 @@ pub(crate) fn odds(question: &Question<'_>) -> Result<Vec<Odds>, Error> {
                 Limit::Exact
             },
             &code.limits,
-            code.whole_span(),
+            code.source.whole_span(),
         )
     })
 }
 
 fn answer<W: Weight>(question: &Question<'_>, budget: &Budget<'_>) -> Found<Vec<Odds>> {
-    let (mut tolerance, mut has_method) = (MOST_CUT / 8.0, true);
-    loop {
-        let Question {
-            code,
-            params,
-            targets,
-            ..
-        } = *question;
-        let found = if has_method {
-            evaluate::<W>(question, budget, tolerance)
-        } else {
-            enumerate::enumerate(code, params, targets, budget, tolerance)
-        };
-        let results = match found {
-            Err(Refusal::NoMethod) if std::mem::take(&mut has_method) => continue,
-            found => found?,
-        };
-        // Loops multiply what is cut, and `until` divides it by the chance of its condition.
-        let cut = results
-            .iter()
-            .map(|result| result.lost.cut.share(&result.total))
-            .fold(0.0, f64::max);
-        if cut < MOST_CUT {
-            return results
-                .into_iter()
-                .zip(targets)
-                .map(|(result, &target)| into_odds(code, target, result, budget))
-                .collect();
-        }
-        tolerance *= MOST_CUT / cut / 8.0;
-        if tolerance < 1e-290 {
-            return Err(Refusal::Over(Limit::Exact));
-        }
+    let Question { code, targets, .. } = *question;
+    budget.spend(code.ops.len(), 40)?;
+    let uses = Uses::new(&code.ir.nodes);
+    // The one statement of a short program is worked out whether it can fail or not.
+    let statements = &code.ir.statements;
+    let may_fail = |&index: &usize| statements.len() > 1 && code.ir.may_fail(&statements[index]);
+    let solver = Solver {
+        question,
+        budget,
+        uses: &uses,
+        fallible: (0..statements.len()).filter(may_fail).collect(),
+    };
+    let mut held = Vec::new();
+    let mut answers = Vec::with_capacity(targets.len());
+    for &target in targets {
+        let outcomes = solver.with_little_cut::<W>(target)?;
+        held.push(budget.hold_bytes(outcomes.bytes())?);
+        answers.push(into_odds(code, target, outcomes, budget)?);
     }
+    Ok(answers)
 }
 
-fn evaluate<W: Weight>(
-    question: &Question<'_>,
-    budget: &Budget<'_>,
-    tolerance: f64,
-) -> Found<Vec<Outcomes<W>>> {
-    let code = question.code;
-    budget.spend(code.ops.len(), 40)?;
-    let uses = Uses::new(code);
-    let mut evaluator = Evaluator::new(code, budget, &uses, tolerance);
-    evaluator.stack.0.extend(
-        question
-            .params
-            .iter()
-            .map(|&param| Entry::certain(Scalar::int(param))),
-    );
-    let fallible: Vec<usize> = (0..code.statements.len())
-        .filter(|&statement| code.statements[statement].may_fail)
-        .collect();
-    question
-        .targets
-        .iter()
-        .map(|&target| Slice::new(&mut evaluator, target, &fallible)?.from(0))
-        .collect()
+struct Solver<'a> {
+    question: &'a Question<'a>,
+    budget: &'a Budget<'a>,
+    uses: &'a Uses<'a>,
+    /// The statements that can fail.
+    fallible: Vec<usize>,
+}
+
+impl Solver<'_> {
+    /// Tightens the cut and starts again, until less than [`MOST_CUT`] is left out.
+    fn with_little_cut<W: Weight>(&self, target: usize) -> Found<Outcomes<W>> {
+        let mut tolerance = MOST_CUT / 8.0;
+        while tolerance > 1e-290 {
+            let outcomes = self.outcomes::<W>(target, tolerance)?;
+            // Loops multiply what is cut, and `until` divides it by the chance of its condition.
+            let cut = outcomes.lost.cut.share(&outcomes.total);
+            if cut < MOST_CUT {
+                return Ok(outcomes);
+            }
+            tolerance *= MOST_CUT / cut / 8.0;
+        }
+        Err(Refusal::Over(Limit::Exact))
+    }
+
+    fn outcomes<W: Weight>(&self, target: usize, tolerance: f64) -> Found<Outcomes<W>> {
+        let Question { code, params, .. } = *self.question;
+        let mut evaluator = Evaluator::new(code, params, self.budget, self.uses, tolerance);
+        match Slice::new(&mut evaluator, target, &self.fallible)?.from(0) {
+            Err(Refusal::NoMethod) => enumerate(code, params, target, self.budget, tolerance),
+            found => found,
+        }
+    }
 }
 
 fn into_odds<W: Weight>(
@@ -143,7 +142,7 @@ fn into_odds<W: Weight>(
     budget.spend(result.items.len(), budget::ENTRY)?;
     let Outcomes { items, lost, total } = result;
     let succeeded = items.iter().filter(|((value, verdict), _)| {
-        code.success(&code.statements[target], *value, *verdict) == Some(true)
+        code.ir.statements[target].succeeded(*value, *verdict) == Some(true)
     });
     let success = sum(succeeded.map(|(_, weight)| weight)).share(&total);
     let mut items: Vec<(Scalar, W)> = items
@@ -174,7 +173,7 @@ fn into_odds<W: Weight>(
         ends,
         success,
         errors: lost.failed.share(&total),
-        error: lost.failure.map(|(fault, pc)| code.error(fault, pc)),
+        error: lost.failure.map(|(fault, span)| code.error_at(fault, span)),
         truncated: lost.cut.share(&total),
         bin_width: None,
         weights: W::into_weights(items.into_iter().map(|(_, weight)| weight).collect(), total),

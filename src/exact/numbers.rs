@@ -4,6 +4,7 @@ use super::budget::{Budget, ENTRY, Found};
 use super::dist::{Dist, Lost, Merge, sum};
 use super::weight::Weight;
 use crate::arith::{Binary, Compare, Scalar};
+use crate::error::Span;
 
 pub(super) type Values<W> = Dist<Scalar, W>;
 
@@ -60,7 +61,7 @@ impl<W: Weight> Values<W> {
         self.items.sort_unstable_by(|a, b| a.0.compare(b.0));
     }
 
-    pub fn binary(&self, op: Binary, right: &Self, budget: &Budget<'_>, pc: usize) -> Found<Self> {
+    pub fn binary(&self, op: Binary, right: &Self, budget: &Budget<'_>, span: Span) -> Found<Self> {
         if matches!(op, Binary::Add | Binary::Sub)
             && self.items.len() * right.items.len() > 1
             && let Some(((a, b), (c, d))) = self.ends().zip(right.ends())
@@ -91,12 +92,12 @@ impl<W: Weight> Values<W> {
             .into_values(Lost::of_both(self, right)));
         }
         self.pair(right, budget, |&left, &right| {
-            op.apply(left, right).map_err(|fault| (fault, pc))
+            op.apply(left, right).map_err(|fault| (fault, span))
         })
     }
 
     /// The sum of `n` independent copies.
-    pub fn sum_of(&self, n: usize, budget: &Budget<'_>, pc: usize) -> Found<Self> {
+    pub fn sum_of(&self, n: usize, budget: &Budget<'_>, span: Span) -> Found<Self> {
         let times = |end: i64| end.checked_mul(n as i64);
         let dense = (n > 1 && self.items.len() > 1)
             .then(|| self.dense())
@@ -146,7 +147,7 @@ impl<W: Weight> Values<W> {
                 }
                 .into_values(lost))
             }
-            _ => self.repeated(n, |a, b| a.binary(Binary::Add, b, budget, pc)),
+            _ => self.repeated(n, |a, b| a.binary(Binary::Add, b, budget, span)),
         }
     }
 

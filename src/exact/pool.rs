@@ -21,6 +21,15 @@ pub(super) type Counts = SmallVec<[u32; 4]>;
 
 impl Merge for Counts {}
 
+/// The values of some dice.
+pub(super) type Known = SmallVec<[Scalar; 2]>;
+
+impl Merge for Known {
+    fn cost(&self) -> u64 {
+        DIE / 4 * self.len() as u64
+    }
+}
+
 pub(super) fn add_counts(a: &Counts, b: &Counts) -> Counts {
     a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).collect()
 }
@@ -129,7 +138,7 @@ pub(super) struct Cell<W> {
     pub value: Scalar,
     pub verdict: bool,
     /// The dice whose values are known, rising.
-    pub known: SmallVec<[Scalar; 2]>,
+    pub known: Known,
     pub groups: Vec<Group<W>>,
     /// Keeps and drops that are still to be done to all the dice. There are none without groups.
     pub ranks: Vec<(Rank, i64)>,
@@ -165,17 +174,40 @@ impl<W> From<Scalar> for Cell<W> {
 }
 
 impl<W: Weight> Cell<W> {
-    pub fn pool(dice: usize, brood: Brood<W>) -> Self {
+    /// A total with its verdict.
+    pub fn judged(value: Scalar, verdict: bool) -> Self {
         Self {
-            groups: (dice > 0)
-                .then(|| Group {
-                    dice,
-                    brood: Rc::new(brood),
-                })
-                .into_iter()
-                .collect(),
-            ..Scalar::ZERO.into()
+            verdict,
+            ..value.into()
         }
+    }
+
+    pub fn of_known(value: Scalar, known: Known) -> Self {
+        let mut cell = Self {
+            known,
+            ..value.into()
+        };
+        cell.sort();
+        cell
+    }
+
+    /// Adds so many first dice, at least one.
+    pub fn add_group(&mut self, dice: usize, brood: Rc<Brood<W>>) {
+        self.groups.push(Group { dice, brood });
+    }
+
+    pub fn has_dice(&self) -> bool {
+        !self.known.is_empty() || !self.groups.is_empty()
+    }
+
+    /// The distribution of each kind of die in the groups.
+    pub fn kinds(&self) -> impl Iterator<Item = &Values<W>> {
+        self.groups.iter().flat_map(|group| &group.brood.kinds)
+    }
+
+    /// About how much memory the dice that are not yet rolled take.
+    pub fn unrolled_bytes(&self) -> usize {
+        self.kinds().map(Dist::bytes).sum()
     }
 
     /// Takes in the dice of another cell. Neither has ranks still to be done.

@@ -2,17 +2,15 @@
 
 use std::hash::Hash;
 
-use smallvec::SmallVec;
-
 use super::budget::{Budget, DIE, Found, Refusal};
 use super::dist::{Dist, Failure, Merge};
 use super::numbers::Values;
-use super::pool::Cell;
+use super::pool::{Cell, Known};
 use super::walk::{sum_of_end, walk};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Fold, Mean, Reducer, Sets, Slots};
-use crate::error::Fault;
+use crate::error::{Fault, Span};
 
 /// The memory of a [`Fold`], as an outcome.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -20,21 +18,13 @@ struct Remembered<M>(M);
 
 impl<M: Eq + Hash> Merge for Remembered<M> {}
 
-type Dice = SmallVec<[Scalar; 2]>;
-
-impl Merge for Dice {
-    fn cost(&self) -> u64 {
-        DIE / 4 * self.len() as u64
-    }
-}
-
 /// Every possibility for the dice that a cell keeps.
 pub(super) fn rolled<W: Weight>(cell: Cell<W>, budget: &Budget<'_>) -> Found<Dist<Cell<W>, W>> {
     if cell.groups.is_empty() {
         return Ok(Dist::certain(cell));
     }
     let value = cell.value;
-    let pools = walk(cell, budget, Dice::new(), |dice, face, count| {
+    let pools = walk(cell, budget, Known::new(), |dice, face, count| {
         Ok(dice
             .iter()
             .copied()
@@ -42,14 +32,7 @@ pub(super) fn rolled<W: Weight>(cell: Cell<W>, budget: &Budget<'_>) -> Found<Dis
             .collect())
     })?;
     budget.spend(pools.items.len(), 4 * DIE)?;
-    Ok(pools.rename(|known| {
-        let mut cell = Cell {
-            known,
-            ..value.into()
-        };
-        cell.sort();
-        cell
-    }))
+    Ok(pools.rename(|known| Cell::of_known(value, known)))
 }
 
 pub(super) struct Reduction<'a, S> {
@@ -57,7 +40,7 @@ pub(super) struct Reduction<'a, S> {
     pub slots: &'a S,
     pub texts: usize,
     pub budget: &'a Budget<'a>,
-    pub pc: usize,
+    pub span: Span,
 }
 
 impl<S: Slots> Reduction<'_, S> {
@@ -72,7 +55,15 @@ impl<S: Slots> Reduction<'_, S> {
                     Binary::Add.apply(cell.value, value)
                 }
             })
-            .map_err(|fault| (fault, self.pc))
+            .map_err(|fault| (fault, self.span))
+    }
+
+    /// Every possibility for the dice of a cell, each with its value.
+    pub fn with_dice<W: Weight>(&self, cell: Cell<W>) -> Found<Dist<Cell<W>, W>> {
+        rolled(cell, self.budget)?.map(self.budget, |cell| {
+            let value = self.of_known(&cell)?;
+            Ok(Cell { value, ..cell })
+        })
     }
 
     pub fn of<W: Weight>(&self, mut cell: Cell<W>) -> Found<Values<W>> {
@@ -122,13 +113,13 @@ impl<S: Slots> Reduction<'_, S> {
             Reducer::Function(function) => self.folded(cell, function)?,
         };
         // A partial sum can overflow where the whole would not, and only the vm adds the dice in its own order.
-        if !only_rises && values.lost.failure == Some((Fault::Overflow, self.pc)) {
+        if !only_rises && values.lost.failure == Some((Fault::Overflow, self.span)) {
             return Err(Refusal::NoMethod);
         }
         if rest == Scalar::ZERO {
             Ok(values)
         } else {
-            Dist::certain(rest).binary(Binary::Add, &values, self.budget, self.pc)
+            Dist::certain(rest).binary(Binary::Add, &values, self.budget, self.span)
         }
     }
 
@@ -136,7 +127,7 @@ impl<S: Slots> Reduction<'_, S> {
         Binary::Mul
             .apply(value, Scalar::int(count as i64))
             .and_then(|part| Binary::Add.apply(sum, part))
-            .map_err(|fault| (fault, self.pc))
+            .map_err(|fault| (fault, self.span))
     }
 
     /// The sum of a score for each kept die.
@@ -145,7 +136,7 @@ impl<S: Slots> Reduction<'_, S> {
         cell: Cell<W>,
         score: impl Fn(Scalar) -> Scalar + Copy,
     ) -> Found<Values<W>> {
-        let (budget, pc) = (self.budget, self.pc);
+        let (budget, span) = (self.budget, self.span);
         if !cell.ranks.is_empty() {
             return sum_of_end(&cell, budget, score).unwrap_or_else(|| {
                 walk(cell, budget, Scalar::ZERO, |&sum, face, count| {
@@ -156,7 +147,7 @@ impl<S: Slots> Reduction<'_, S> {
         let add = |sum: Option<Values<W>>, part: Values<W>| {
             sum.map_or_else(
                 || Ok(part.clone()),
-                |sum| sum.binary(Binary::Add, &part, budget, pc),
+                |sum| sum.binary(Binary::Add, &part, budget, span),
             )
             .map(Some)
         };
@@ -177,18 +168,18 @@ impl<S: Slots> Reduction<'_, S> {
             let one = group.brood.counts.clone().then(budget, |counts| {
                 let mut parts = kinds.iter().zip(counts).filter(|(_, count)| *count > 0);
                 let sum = parts.try_fold(None, |sum, (kind, count)| {
-                    add(sum, kind.sum_of(count as usize, budget, pc)?)
+                    add(sum, kind.sum_of(count as usize, budget, span)?)
                 })?;
                 Ok(sum.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
             })?;
-            total = add(total, one.sum_of(group.dice, budget, pc)?)?;
+            total = add(total, one.sum_of(group.dice, budget, span)?)?;
         }
         Ok(total.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
     }
 
     /// Carries the memory of a fold through a walk over the faces.
     fn folded<W: Weight, F: Fold>(&self, cell: Cell<W>, fold: &F) -> Found<Values<W>> {
-        let at = |fault| (fault, self.pc);
+        let at = |fault| (fault, self.span);
         let step = |&Remembered(memory): &Remembered<F::Memory>, face, dice| {
             fold.step(memory, face, dice).map(Remembered).map_err(at)
         };

@@ -9,13 +9,14 @@ use super::pool::{Brood, Cell, Counts, add_counts, face_values, split};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Explosion, Rolling, Slots};
+use crate::error::Span;
 
 /// A rolling step, with what it needs to be worked out.
 pub(super) struct Roller<'a, S, W> {
     rolling: &'a Rolling,
     slots: &'a S,
     budget: &'a Budget<'a>,
-    pc: usize,
+    span: Span,
     faces: Values<W>,
 }
 
@@ -24,7 +25,7 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
         rolling: &'a Rolling,
         slots: &'a S,
         budget: &'a Budget<'a>,
-        pc: usize,
+        span: Span,
     ) -> Found<Self> {
         let faces: Values<W> = face_values(rolling.die.faces(slots), budget)?;
         budget.spend(faces.items.len(), 40 * rolling.members().count() as u64)?;
@@ -32,13 +33,13 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
             rolling,
             slots,
             budget,
-            pc,
+            span,
             faces,
         })
     }
 
     /// The values of a die once it stands, if it starts with `values` and earlier dice show `shown`.
-    fn settled(&self, values: &Values<W>, shown: &[Scalar]) -> Found<Values<W>> {
+    pub fn settled(&self, values: &Values<W>, shown: &[Scalar]) -> Found<Values<W>> {
         let rejects = |value: Scalar, mut once_left: bool| {
             self.rolling
                 .rejects(value, shown.contains(&value), &mut once_left, self.slots)
@@ -80,13 +81,14 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
         }
         let counted = |values: Values<W>| {
             values.map(self.budget, |face| {
-                explosion.extra(face).map_err(|fault| (fault, self.pc))
+                explosion.extra(face).map_err(|fault| (fault, self.span))
             })
         };
         let [stopping, exploding] = extras;
         let extras = [counted(stopping)?, counted(exploding)?];
         if explosion.compound {
-            let add = |a: &Values<W>, b: &Values<W>| a.binary(Binary::Add, b, self.budget, self.pc);
+            let add =
+                |a: &Values<W>, b: &Values<W>| a.binary(Binary::Add, b, self.budget, self.span);
             let chain = self.chain(
                 explosion,
                 tolerance,
@@ -200,7 +202,7 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
             .rolling
             .check_unique(group.dice as u64, self.slots, &mut 0)
         {
-            return Ok(Dist::failing((fault, self.pc)));
+            return Ok(Dist::failing((fault, self.span)));
         }
         (0..group.dice).try_fold(Dist::certain(Cell::from(cell.value)), |pools, _| {
             let mut mix = Mix::new(Lost::none());

@@ -6,178 +6,162 @@ use rustc_hash::FxHashMap;
 
 use super::budget::{ENTRY, Found};
 use super::dist::Dist;
-use super::evaluate::{Entry, Evaluator};
+use super::evaluate::Evaluator;
+use super::need::Need;
+use super::odds::NodeOdds;
 use super::pool::Cell;
-use super::uses::{Need, Use};
 use super::weight::Weight;
 use crate::arith::Scalar;
+use crate::ir::{NodeId, Read, Use};
 use crate::limits::descend;
 
 /// A result's value, and its verdict.
 pub(super) type Outcomes<W> = Dist<(Scalar, bool), W>;
 
 /// A statement that bears on the result.
-struct Needed {
+#[derive(Default)]
+struct Needed<'a> {
     statement: usize,
+    /// Whether it is the result, or can fail, so that its value matters for itself.
+    is_wanted: bool,
     used: Use,
     /// The last statement that reads it.
-    last: usize,
-    /// The instructions that read it.
-    reads: Vec<usize>,
+    last_reader: usize,
+    reads: Vec<Read<'a>>,
+    /// Whether it is the last reader of a statement that is taken apart. The cases of that statement
+    /// then have the same future, which is worth remembering.
+    ends_cases: bool,
+    /// The number of the case that it is bound to.
+    case: u64,
 }
 
-/// What a slot holds, to know it again: the cell if that is certain, and otherwise the number of its assignment.
-type Identity<W> = Result<Cell<W>, u64>;
+/// What a name stands for, to know it again: the cell if that is certain, and otherwise the number
+/// of its case.
+type Identity<W> = (Option<Cell<W>>, u64);
+
+/// The index of a needed statement, and the names before it that are still to be read.
+type Situation<W> = (usize, Vec<Identity<W>>);
 
 pub(super) struct Slice<'e, 'a, W: Weight> {
     evaluator: &'e mut Evaluator<'a, W>,
     target: usize,
-    needed: Vec<Needed>,
-    assignments: Vec<u64>,
-    next_assignment: u64,
-    /// The result's distribution from a statement on, given the slots that are still to be read.
-    known: FxHashMap<(usize, Vec<Identity<W>>), Outcomes<W>>,
+    /// In the order of the program.
+    needed: Vec<Needed<'a>>,
+    cases_so_far: u64,
+    known: FxHashMap<Situation<W>, Outcomes<W>>,
 }
 
 impl<'e, 'a, W: Weight> Slice<'e, 'a, W> {
-    /// A run that fails anywhere gives no result, so each statement in `fallible` bears on every result.
+    /// A run that fails anywhere gives no result, so each statement in `fallible` bears on every
+    /// result.
     pub fn new(
         evaluator: &'e mut Evaluator<'a, W>,
         target: usize,
         fallible: &[usize],
     ) -> Found<Self> {
-        let fresh = |statement| Needed {
-            statement,
-            used: Use::Never,
-            last: 0,
-            reads: Vec::new(),
-        };
-        let mut pending: BTreeMap<usize, Needed> = fallible
-            .iter()
-            .map(|&statement| (statement, fresh(statement)))
-            .collect();
-        pending.insert(
-            target,
-            Needed {
-                used: Use::Once,
-                last: usize::MAX,
-                ..fresh(target)
-            },
-        );
-        let mut needed = Vec::new();
+        let ir = &evaluator.code.ir;
+        let mut pending = BTreeMap::<usize, Needed<'a>>::new();
+        for &statement in fallible.iter().chain([&target]) {
+            pending.entry(statement).or_default().is_wanted = true;
+        }
+        pending.entry(target).and_modify(|result| {
+            result.used = Use::Once;
+            result.last_reader = usize::MAX;
+        });
+        let mut needed = Vec::<Needed<'a>>::new();
         while let Some((statement, own)) = pending.pop_last() {
-            evaluator
-                .budget
-                .spend(1 + evaluator.uses.reads[statement].len(), 2 * ENTRY)?;
-            for read in &evaluator.uses.reads[statement] {
-                let earlier = pending
-                    .entry(read.statement)
-                    .or_insert_with(|| fresh(read.statement));
-                (earlier.used, earlier.last) =
-                    (earlier.used.and(read.used), earlier.last.max(statement));
-                earlier.reads.push(read.pc);
+            let reads = evaluator.uses.made_by(&ir.statements[statement].nodes);
+            evaluator.budget.spend(1 + reads.len(), 2 * ENTRY)?;
+            for read in reads {
+                let Some(earlier) = ir.statement_of(read.value) else {
+                    continue;
+                };
+                let earlier = pending.entry(earlier).or_default();
+                earlier.used = earlier.used.and(read.used);
+                earlier.last_reader = earlier.last_reader.max(statement);
+                earlier.reads.push(*read);
             }
-            needed.push(own);
+            // The statements so far are the later ones, in falling order.
+            let last_reader =
+                needed.binary_search_by(|later| own.last_reader.cmp(&later.statement));
+            if let (Use::Often, Ok(reader)) = (own.used, last_reader) {
+                needed[reader].ends_cases = true;
+            }
+            needed.push(Needed { statement, ..own });
         }
         needed.reverse();
         Ok(Self {
             evaluator,
             target,
-            assignments: vec![0; needed.len()],
             needed,
-            next_assignment: 0,
+            cases_so_far: 0,
             known: FxHashMap::default(),
         })
     }
 
-    /// The result's distribution, given the slots of the needed statements before `index`.
+    fn root(&self, statement: usize) -> NodeId {
+        self.evaluator.code.ir.statements[statement].root()
+    }
+
+    /// The result's distribution, given the cases of the needed statements before `index`.
     pub fn from(&mut self, index: usize) -> Found<Outcomes<W>> {
-        let (code, budget) = (self.evaluator.code, self.evaluator.budget);
-        let Some(&Needed {
-            statement,
-            used,
-            ref reads,
-            ..
-        }) = self.needed.get(index)
-        else {
-            return match self.evaluator.stack.0[code.slot_of(self.target)].clone() {
-                Entry::Values(values) => Ok(values.rename(|value| (value, false))),
-                Entry::Cells(cells) => cells.map(budget, |cell| Ok((cell.value, cell.verdict))),
+        let budget = self.evaluator.budget;
+        if index == self.needed.len() {
+            return match self.evaluator.names.0[&self.root(self.target)].clone() {
+                NodeOdds::Values(values) => Ok(values.rename(|value| (value, false))),
+                NodeOdds::Cells(cells) => cells.map(budget, |cell| Ok((cell.value, cell.verdict))),
             };
+        }
+        let Some(situation) = self.situation(index)? else {
+            return self.work_out(index);
         };
-        let need = Need::of(
-            code,
-            reads,
-            statement == self.target || code.statements[statement].may_fail,
-        );
-        let key = self.key(index)?;
-        if let Some(known) = key.as_ref().and_then(|key| self.known.get(key)) {
+        if let Some(known) = self.known.get(&situation) {
             return Ok(known.clone());
         }
-        let (slot, height) = (code.slot_of(statement), self.evaluator.stack.0.len());
-        budget.spend(slot - height, 20)?;
-        self.evaluator
-            .stack
-            .0
-            .resize(slot, Entry::certain(Scalar::ZERO));
-        self.evaluator.need = need;
-        let cases = self
-            .evaluator
-            .segment(code.statements[statement].ops.start)?
-            .cases(used);
-        let outcomes = cases.then(budget, |case| {
-            self.evaluator.stack.0.push(case);
-            self.next_assignment += 1;
-            self.assignments[index] = self.next_assignment;
-            // Each statement is a level of this recursion, so its stack is charged for.
-            budget.spend(1, 8 * ENTRY)?;
-            let outcomes = descend(index, || self.from(index + 1));
-            self.evaluator.stack.0.truncate(slot);
-            outcomes
-        })?;
-        self.evaluator.stack.0.truncate(height);
-        if let Some(key) = key {
-            budget.spend(
-                outcomes.items.len() + key.1.len(),
-                8 * ENTRY + 50 * outcomes.total.words(),
-            )?;
-            self.known.insert(key, outcomes.clone());
-        }
+        let outcomes = self.work_out(index)?;
+        let entries = outcomes.items.len() + situation.1.len();
+        budget.spend(entries, 8 * ENTRY + 50 * outcomes.total.words())?;
+        self.known.insert(situation, outcomes.clone());
         Ok(outcomes)
     }
 
-    /// The key for remembering the answer from `index` on, if a slot that was taken apart has just had its last use.
-    fn key(&self, index: usize) -> Found<Option<(usize, Vec<Identity<W>>)>> {
-        let Some(previous) = index
-            .checked_sub(1)
-            .map(|previous| self.needed[previous].statement)
-        else {
+    fn work_out(&mut self, index: usize) -> Found<Outcomes<W>> {
+        let budget = self.evaluator.budget;
+        let needed = &self.needed[index];
+        let root = self.root(needed.statement);
+        let need = Need::of(&needed.reads, needed.is_wanted);
+        let odds = self.evaluator.statement(root, need)?;
+        let _value_held = odds.hold(budget)?;
+        let cases = odds.cases(needed.used);
+        let _cases_held = budget.hold_bytes(cases.bytes())?;
+        let outcomes = cases.then(budget, |case| {
+            self.evaluator.names.0.insert(root, case);
+            self.cases_so_far += 1;
+            self.needed[index].case = self.cases_so_far;
+            // Each statement is a level of this recursion, so its stack is charged for.
+            budget.spend(1, 8 * ENTRY)?;
+            descend(index, || self.from(index + 1))
+        });
+        self.evaluator.names.0.remove(&root);
+        outcomes
+    }
+
+    /// All that the answer from `index` on depends on, if that answer is worth remembering.
+    fn situation(&self, index: usize) -> Found<Option<Situation<W>>> {
+        let before = &self.needed[..index];
+        let Some(previous) = before.last().filter(|previous| previous.ends_cases) else {
             return Ok(None);
         };
-        let is_over = |read: &super::uses::Read| {
-            let place = self
-                .needed
-                .binary_search_by_key(&read.statement, |needed| needed.statement);
-            place.is_ok_and(|place| {
-                self.needed[place].used == Use::Often && self.needed[place].last == previous
-            })
-        };
-        if !self.evaluator.uses.reads[previous].iter().any(is_over) {
-            return Ok(None);
-        }
         self.evaluator.budget.spend(index, 10)?;
-        let live = self.needed[..index]
-            .iter()
-            .zip(&self.assignments)
-            .filter(|(needed, _)| needed.last > previous);
-        let identity = |(needed, &assignment): (&Needed, &u64)| {
-            let certain =
-                match &self.evaluator.stack.0[self.evaluator.code.slot_of(needed.statement)] {
-                    Entry::Values(values) => values.as_certain().map(|&value| value.into()),
-                    Entry::Cells(cells) => cells.as_certain().cloned(),
-                };
-            certain.ok_or(assignment)
+        let identity = |needed: &Needed<'_>| {
+            let certain = match &self.evaluator.names.0[&self.root(needed.statement)] {
+                NodeOdds::Values(values) => values.as_certain().map(|&value| value.into()),
+                NodeOdds::Cells(cells) => cells.as_certain().cloned(),
+            };
+            certain.map_or((None, needed.case), |cell| (Some(cell), 0))
         };
-        Ok(Some((index, live.map(identity).collect())))
+        let is_live = |needed: &&Needed<'_>| needed.last_reader > previous.statement;
+        let live = before.iter().filter(is_live).map(identity);
+        Ok(Some((index, live.collect())))
     }
 }

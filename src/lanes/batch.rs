@@ -135,7 +135,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 Op::ElseIf(_) | Op::Else(_) | Op::EndIf | Op::Next(_) | Op::Again(_) => break,
                 Op::Int(value) => self.push(Values::Same(Scalar::int(value.into()))),
                 Op::Const(index) => self.push(Values::Same(self.code.constants[index as usize])),
-                Op::Let(_) | Op::Store => {}
+                Op::Let | Op::Store => {}
                 Op::End => drop(self.stack.swap_remove(self.stack.len() - 2)),
                 Op::Load(take, slot) => self.load(take, slot)?,
                 Op::Raise(slot) => self.raise(slot),
@@ -156,7 +156,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 Op::Group => self.push(Values::Same(Scalar::ZERO)),
                 Op::Item => self.item(0, None)?,
                 Op::Repeat(len) => self.nested(|this| this.repeat(len))?,
-                Op::Until(_) => self.nested(Self::until)?,
+                Op::Until => self.nested(Self::until)?,
                 Op::If(_) => self.nested(Self::branches)?,
                 Op::DiceCount | Op::Quick(_) | Op::BinaryInt(..) | Op::CmpInt(..) => {
                     return Err(Stop::Decline);

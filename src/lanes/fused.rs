@@ -221,10 +221,7 @@ impl<'s, T: Lane> Batch<'s, T> {
                 | Reducer::Mean { .. }
                 | Reducer::Size
                 | Reducer::Sets(..)
-                | Reducer::LargestSet
-                | Reducer::Mode
-                | Reducer::Distinct
-                | Reducer::Straight
+                | Reducer::Function(_)
                 | Reducer::Join,
             ) => return None,
         };

@@ -178,7 +178,7 @@ impl Counts {
     pub fn new(code: &Code, tallies: Vec<(usize, Tally)>, rolls: u64) -> Self {
         let is_short = rolls < LANES as u64 || tallies.len() > 64;
         let texts = |statement: usize| {
-            if code.statements[statement].may_be_text {
+            if code.ir.statements[statement].may_be_text {
                 code.texts.len()
             } else {
                 0

@@ -80,7 +80,7 @@ impl Trial<'_> {
         let accounts = accounts.unwrap_or_default();
         let place = format!(
             "`{}` in {:?} with {:?}, seed {}, {} bits",
-            self.code.source,
+            self.code.source.program,
             self.code.dialect,
             self.params,
             self.seed,
@@ -110,12 +110,12 @@ impl Trial<'_> {
 
     /// `slot` gives the value and the verdict in a slot.
     fn ending(&self, slot: impl Fn(usize) -> (Scalar, bool)) -> Ending {
-        let results = self.code.statements.iter().enumerate();
+        let results = self.code.ir.statements.iter().enumerate();
         let results = results.map(|(index, statement)| {
             let (value, verdict) = slot(self.code.slot_of(index));
             // Text dice may be joined in another order, which a report does not show.
             let shown = canonical(value, self.code.texts.len());
-            (shown, self.code.success(statement, value, verdict))
+            (shown, statement.succeeded(value, verdict))
         });
         Some(results.collect())
     }
@@ -166,7 +166,7 @@ impl Trial<'_> {
     /// Holds the histograms to the values in the lanes.
     fn check_counts<T: Lane>(&self, batch: &Batch<'_, T>) -> Result<(), String> {
         let empty = || Tally::new(LANES, self.code.texts.len());
-        let statements = 0..self.code.statements.len();
+        let statements = 0..self.code.ir.statements.len();
         let tallies = statements.map(|statement| (statement, empty())).collect();
         let mut counts = Counts::new(self.code, tallies, u64::MAX);
         counts.take(batch);

@@ -90,14 +90,16 @@ impl Summary {
 
     /// The result's name, if it has one.
     pub fn name(&self) -> Option<&str> {
-        self.code.statements[self.statement]
+        self.code.ir.statements[self.statement]
             .name
-            .map(|name| self.code.typed(name))
+            .map(|name| self.code.source.typed(name))
     }
 
     /// The result's statement as typed.
     pub fn text(&self) -> &str {
-        self.code.typed(self.code.statements[self.statement].span)
+        self.code
+            .source
+            .typed(self.code.ir.statements[self.statement].span)
     }
 
     /// How the odds were found.
@@ -115,7 +117,7 @@ impl Summary {
 
     /// The mean of `measure` over the numbers. A bin stands at its middle.
     fn average(&self, measure: impl Fn(f64) -> f64) -> f64 {
-        let is_whole = self.code.statements[self.statement]
+        let is_whole = self.code.ir.statements[self.statement]
             .range
             .is_some_and(|range| range.whole);
         let middle = self
@@ -217,8 +219,8 @@ impl Summary {
 
     /// For a comparison of totals, its chance of success.
     pub fn success(&self) -> Option<f64> {
-        self.code.statements[self.statement]
-            .is_check
+        self.code.ir.statements[self.statement]
+            .is_check()
             .then_some(self.odds.success)
     }
 

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::fold::name_key;
 use super::tree::Name;
 use super::words::FUNCTIONS;
+use crate::dice::PoolFunction;
 use crate::error::{Error, Span};
 
 /// Edit distance is quadratic, so it is measured only for names up to this many bytes,
@@ -69,8 +70,10 @@ fn nearest<'a>(key: &str, known: &[&'a str]) -> Option<(usize, &'a str)> {
     let mut candidates: Vec<(Reverse<usize>, usize, &str)> = known
         .iter()
         .chain(FUNCTIONS)
+        .copied()
+        .chain(PoolFunction::ALL.iter().map(|own| own.signature().name))
         .filter(|known| known.len() <= LONGEST_NAME)
-        .map(|&known| {
+        .map(|known| {
             (
                 Reverse(shared_ends(key, known)),
                 key.len().abs_diff(known.len()),

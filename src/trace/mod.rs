@@ -104,13 +104,13 @@ impl Roll {
     pub fn last(&self) -> Outcome<'_> {
         Outcome {
             roll: self,
-            statement: self.code.statements.len() - 1,
+            statement: self.code.ir.statements.len() - 1,
         }
     }
 
     /// Every result, in the order of the program.
     pub fn results(&self) -> impl DoubleEndedIterator<Item = Outcome<'_>> + ExactSizeIterator {
-        (self.code.from_bags..self.code.statements.len()).map(|statement| Outcome {
+        (self.code.ir.from_bags..self.code.ir.statements.len()).map(|statement| Outcome {
             roll: self,
             statement,
         })
@@ -118,7 +118,7 @@ impl Roll {
 
     /// The `=` entries of bags that were rolled before the program's first statement.
     pub fn bag_values(&self) -> impl DoubleEndedIterator<Item = Outcome<'_>> + ExactSizeIterator {
-        (0..self.code.from_bags).map(|statement| Outcome {
+        (0..self.code.ir.from_bags).map(|statement| Outcome {
             roll: self,
             statement,
         })

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use crate::arith::{Binary, Scalar};
+use crate::code::Note;
 use crate::dice::{self, Badge, Color, Slots};
 use crate::error::Warning;
+use crate::ir::Shape;
 use crate::limits::Limit;
-use crate::program::note::{Note, Shape};
 use crate::program::{Code, Op};
 use crate::vm::{Cell, Observer, Rolled};
 
@@ -219,16 +220,16 @@ impl<'a> Recorder<'a> {
             top.value
         };
         let (mut dice, mut name) = (NONE, 0);
-        match note.shape {
+        match note.term.shape {
             Shape::Pool(_) => dice = self.pool,
             Shape::Group(_) => dice = self.groups.pop().unwrap_or(EMPTY).head,
             Shape::Name => {
                 (dice, name) = (
                     std::mem::replace(&mut self.copies, EMPTY).head,
-                    note.span.end - note.span.start,
+                    note.term.span.end - note.term.span.start,
                 )
             }
-            Shape::Definition => name = note.span.end - note.span.start,
+            Shape::Definition => name = note.term.span.end - note.term.span.start,
             _ => {}
         }
         let terms = &self.record.terms;
@@ -239,7 +240,7 @@ impl<'a> Recorder<'a> {
         {
             first = child.first as usize;
         }
-        self.cost += TERM_COST + u64::from(note.label.end - note.label.start + name);
+        self.cost += TERM_COST + u64::from(note.term.label.end - note.term.label.start + name);
         if value.is_text() {
             self.cost += self.text_cost(value);
         }

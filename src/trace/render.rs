@@ -4,8 +4,8 @@ use super::record::flag;
 use super::style::{Look, Style, escaped};
 use super::{Die, Outcome, Role, Roll, Term};
 use crate::dice::Color;
+use crate::ir::{Lead, PoolValue, PoolView, Shape};
 use crate::limits::descend;
-use crate::program::note::{Lead, PoolValue, PoolView, Shape};
 use crate::syntax::Dialect;
 use crate::value::Value;
 
@@ -292,7 +292,7 @@ impl<'f> Line<'f> {
             Shape::Brackets => self.enclosed("(", ")", term.children()),
             Shape::Operators | Shape::Comparison => self.operators(term),
             Shape::Condition => self.condition(term),
-            Shape::Call { .. } => {
+            Shape::Call => {
                 self.enclosed(&format!("{}(", head().to_lowercase()), ")", term.children())
             }
             Shape::Until => self.until(term),

@@ -7,8 +7,7 @@ use super::record::{DieRecord, NONE, TermRecord, flag};
 use super::{Format, Roll};
 use crate::dice::Color;
 use crate::error::Span;
-use crate::program::note::{Lead, Note, PoolValue, Shape};
-use crate::program::{Op, Statement};
+use crate::ir::{Lead, NodeKind, PoolValue, Shape, Shown, Statement};
 use crate::value::Value;
 
 /// One result of a [`Roll`]. It shows as `2d6 + 2 -> [3+5]+2 -> 10`.
@@ -20,24 +19,26 @@ pub struct Outcome<'a> {
 
 impl<'a> Outcome<'a> {
     pub(super) fn statement(&self) -> &'a Statement {
-        &self.roll.code.statements[self.statement]
+        &self.roll.code.ir.statements[self.statement]
     }
 
     /// The name that the statement binds, as typed.
     pub fn name(&self) -> Option<&'a str> {
-        self.statement().name.map(|name| self.roll.code.typed(name))
+        self.statement()
+            .name
+            .map(|name| self.roll.code.source.typed(name))
     }
 
     /// The statement as typed, with its name and without its comment.
     pub fn text(&self) -> &'a str {
-        self.roll.code.typed(self.statement().span)
+        self.roll.code.source.typed(self.statement().span)
     }
 
     /// The comment after the statement.
     pub fn comment(&self) -> Option<&'a str> {
         self.statement()
             .comment
-            .map(|comment| self.roll.code.typed(comment).trim())
+            .map(|comment| self.roll.code.source.typed(comment).trim())
             .filter(|comment| !comment.is_empty())
     }
 
@@ -45,7 +46,7 @@ impl<'a> Outcome<'a> {
     pub fn value(&self) -> Value<'a> {
         let &TermRecord { value, verdict, .. } = self.term().record();
         Value {
-            success: self.roll.code.success(self.statement(), value, verdict),
+            success: self.statement().succeeded(value, verdict),
             ..self.roll.value_of(value)
         }
     }
@@ -71,7 +72,7 @@ impl<'a> Outcome<'a> {
         // Found for all statements at once, since a long chain of names would otherwise take quadratic time.
         let find_all = || {
             let mut sources: Vec<[u32; 2]> = Vec::new();
-            for statement in 0..self.roll.code.statements.len() {
+            for statement in 0..self.roll.code.ir.statements.len() {
                 sources.push([false, true].map(|through| {
                     Outcome { statement, ..*self }
                         .find_source(through, &sources)
@@ -88,41 +89,32 @@ impl<'a> Outcome<'a> {
         }
     }
 
-    /// Every step is to a term that ended before. `earlier` has the sources of the statements before this one.
+    /// Every step is to a term that ended before. `earlier` has the sources of the statements
+    /// before this one.
     fn find_source(&self, through_branches: bool, earlier: &[[u32; 2]]) -> Term<'a> {
-        let (code, mut term) = (&self.roll.code, self.term());
-        // The slots are the parameters, the earlier statements, and then the arguments round the term.
-        let mut arguments = Vec::new();
+        let ir = &self.roll.code.ir;
+        let mut term = self.term();
+        // The arguments of the definitions round the term.
+        let mut arguments: Vec<Term<'a>> = Vec::new();
         loop {
             let last_child = Term {
                 index: term.index.saturating_sub(1),
                 ..term
             };
-            term = match (term.note().shape, code.ops[term.note().last as usize]) {
+            term = match (term.note().shape, &ir[term.note().node].kind) {
                 (Shape::Brackets, _) => last_child,
                 (Shape::Condition, _) if through_branches => last_child,
                 (Shape::Definition, _) => {
-                    arguments.extend(
-                        term.children()
-                            .filter(|child| child.index != last_child.index),
-                    );
+                    arguments.extend(term.children().filter(|own| own.index != last_child.index));
                     last_child
                 }
-                (Shape::Name, Op::Load(_, slot)) => {
-                    match (slot as usize).checked_sub(code.params.len()) {
-                        Some(statement) if statement < earlier.len() => {
-                            return Term {
-                                index: earlier[statement][usize::from(through_branches)],
-                                ..term
-                            };
-                        }
-                        Some(place) => match arguments
-                            .drain((place - earlier.len()).min(arguments.len())..)
-                            .next()
-                        {
-                            Some(argument) => argument,
-                            None => return term,
-                        },
+                (Shape::Name, &NodeKind::Name(value)) => {
+                    if let Some(statement) = ir.statement_of(value) {
+                        let index = earlier[statement][usize::from(through_branches)];
+                        return Term { index, ..term };
+                    }
+                    match arguments.iter().rfind(|own| own.note().node == value) {
+                        Some(&argument) => argument,
                         None => return term,
                     }
                 }
@@ -133,7 +125,7 @@ impl<'a> Outcome<'a> {
 
     pub(super) fn comparison(&self) -> Option<Term<'a>> {
         self.statement()
-            .is_check
+            .is_check()
             .then(|| self.source(false))
             .filter(|term| term.note().shape == Shape::Comparison)
     }
@@ -213,8 +205,8 @@ impl<'a> Term<'a> {
         &self.roll.record.terms[self.index as usize]
     }
 
-    pub(super) fn note(&self) -> &'a Note {
-        &self.roll.code.notes[self.record().note as usize]
+    pub(super) fn note(&self) -> &'a Shown {
+        &self.roll.code.notes[self.record().note as usize].term
     }
 
     /// What it is.
@@ -227,7 +219,7 @@ impl<'a> Term<'a> {
             Shape::Operators => TermKind::Operation,
             Shape::Comparison => TermKind::Comparison,
             Shape::Condition => TermKind::Condition,
-            Shape::Call { .. } => TermKind::Call,
+            Shape::Call => TermKind::Call,
             Shape::Until => TermKind::Until,
             Shape::Pool(_) => TermKind::Pool,
             Shape::Group(_) | Shape::Inner(_) => TermKind::Group,
@@ -258,28 +250,35 @@ impl<'a> Term<'a> {
     /// Its bytes, without its label, in the program as typed or in the bag that [`file`](Self::file) names.
     pub fn span(&self) -> Range<usize> {
         let span = self.note().span;
-        span.relative_to(self.roll.code.file_of(span).map_or(0, |(_, base)| base))
-            .range()
+        span.relative_to(
+            self.roll
+                .code
+                .source
+                .file_of(span)
+                .map_or(0, |(_, base)| base),
+        )
+        .range()
     }
 
     /// The name of the bag that it was written in, if it was.
     pub fn file(&self) -> Option<&'a str> {
         self.roll
             .code
+            .source
             .file_of(self.note().span)
             .map(|(file, _)| file.name.as_str())
     }
 
     /// The term as typed, without its label.
     pub fn text(&self) -> &'a str {
-        self.roll.code.typed(self.note().span)
+        self.roll.code.source.typed(self.note().span)
     }
 
     /// The text between the square brackets after it.
     pub fn label(&self) -> Option<&'a str> {
         Some(self.note().label)
             .filter(|&label| label != Span::default())
-            .map(|label| self.roll.code.typed(label))
+            .map(|label| self.roll.code.source.typed(label))
     }
 
     /// Its value. For dice that a pool function or a one-item group went on to use, that is their sum.

@@ -2,10 +2,10 @@
 
 use super::{Observer, Source, quick};
 use crate::arith::{self, Binary, Compare, Scalar};
+use crate::code::fused::{MOST_COMPUTED, MOST_EXTRA};
 use crate::dice::{self, Each, Slots};
 use crate::error::{Error, Fault};
 use crate::limits::Limit;
-use crate::program::fused::{MOST_COMPUTED, MOST_EXTRA};
 use crate::program::{Code, Leave, Op, Take, scratch_bytes};
 
 /// A value, and how many dice ride with it. The dice of all cells lie in the same order on a stack of their own.
@@ -159,8 +159,8 @@ impl<'a, O: Observer> Machine<'a, O> {
             .spans
             .get(self.pc)
             .copied()
-            .unwrap_or_else(|| self.code.whole_span());
-        self.code.locate(match fault {
+            .unwrap_or_else(|| self.code.source.whole_span());
+        self.code.source.locate(match fault {
             Fault::Limit(Limit::Scratch) => Error::counted(fault, self.scratch, span),
             Fault::Limit(_) => Error::fault(fault, &self.code.limits, span),
             _ => Error::counted(fault, self.drawn, span),
@@ -180,7 +180,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Op::Int(value) => self.push(Scalar::int(value.into())),
                 Op::Const(index) => self.push(code.constants[index as usize]),
                 Op::DiceCount => self.push(Scalar::int(self.drawn as i64)),
-                Op::Let(_) => self.bind(),
+                Op::Let => self.bind(),
                 Op::Store => {
                     self.bind();
                     self.observer.stored();
@@ -229,7 +229,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                     }
                 }
                 Op::Else(len) => self.pc += len as usize - 1,
-                Op::Until(_) | Op::EndIf => {}
+                Op::Until | Op::EndIf => {}
                 Op::Quick(kernel) => self.quick(kernel)?,
                 Op::BinaryInt(op, right) => {
                     self.with_int(|left| op.apply(left, Scalar::int(right.into())))?

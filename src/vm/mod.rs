@@ -178,7 +178,7 @@ impl Program {
         Ok(results::value(
             &self.code,
             &vm.scratch,
-            self.code.statements.len() - 1,
+            self.code.ir.statements.len() - 1,
         ))
     }
 

@@ -32,7 +32,7 @@ pub(super) fn value<'a>(code: &'a Code, scratch: &Scratch, index: usize) -> Valu
     Value {
         scalar: cell.value,
         texts: &code.texts,
-        success: code.success(&code.statements[index], cell.value, cell.verdict),
+        success: code.ir.statements[index].succeeded(cell.value, cell.verdict),
     }
 }
 
@@ -45,11 +45,13 @@ impl<'a> Results<'a> {
         let Self { code, scratch } = *self;
         let result = move |index: usize| {
             (
-                code.statements[index].name.map(|name| code.typed(name)),
+                code.ir.statements[index]
+                    .name
+                    .map(|name| code.source.typed(name)),
                 value(code, scratch, index),
             )
         };
-        (code.from_bags..code.statements.len()).map(result)
+        (code.ir.from_bags..code.ir.statements.len()).map(result)
     }
 
     /// The result with this name, in any letter case.

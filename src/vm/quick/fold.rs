@@ -1,6 +1,6 @@
 //! Pools that are reduced as their dice are cut from words.
 
-use crate::program::fused::{Fold, Plain};
+use crate::code::fused::{Fold, Plain};
 use crate::rng::Generator;
 
 /// The index of one die.

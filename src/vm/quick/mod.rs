@@ -8,10 +8,10 @@ use fold::plain;
 use stored::stored;
 
 use crate::arith::Scalar;
-use crate::dice::Slots;
-use crate::program::fused::{
+use crate::code::fused::{
     Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, Method, Plain, Pools, SMALL, Straight, Window,
 };
+use crate::dice::Slots;
 use crate::rng::Generator;
 
 /// A pool's value, and what it took.

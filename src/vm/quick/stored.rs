@@ -1,7 +1,7 @@
 //! Pools that need their dice, held in a small array.
 
 use super::Rolled;
-use crate::program::fused::{Kernel, MOST_EXTRA, MOST_STORED, SMALL, Stored, Window};
+use crate::code::fused::{Kernel, MOST_EXTRA, MOST_STORED, SMALL, Stored, Window};
 use crate::rng::Generator;
 
 /// Rolls into a small array, in which a die is its value less the first face.

@@ -1,0 +1,178 @@
+//! Bags: files of names that many formulas share. `spec/bags.md` defines the format.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+
+use crate::decode::decode;
+use crate::error::{Error, File, Span};
+use crate::limits::{Limit, Limits};
+use crate::source::check_length;
+use crate::syntax::tree::Name;
+use crate::syntax::{self, Dialect, Reading};
+
+/// A file of `name = …` and `name := …` statements. It is cheap to clone.
+///
+/// A bag is read the first time that a formula is compiled with it, in that formula's dialect, and never again:
+/// later formulas cost only the entries that they use. Its errors come from [`Compiler::compile`](crate::Compiler::compile)
+/// and have a [`location`](Error::location).
+///
+/// ```
+/// use dicevm::{Bag, Compiler, Script, Vm};
+///
+/// let bag = Bag::new("hero.bag", "str = 3\nsword := 1d8+str");
+/// let program = Compiler::new().bag(&bag).compile("2sword")?;
+/// assert_eq!(program.run(&mut Vm::with_faces(Script::new([5, 2])))?.as_i64(), Some(13));
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Bag {
+    pub(crate) file: Arc<File>,
+    indices: Arc<[OnceLock<Result<Index, Error>>; Dialect::ALL.len()]>,
+}
+
+/// Where each name of a bag stands.
+#[derive(Debug)]
+pub(crate) struct Index {
+    pub entries: Vec<Entry>,
+    by_key: FxHashMap<Box<str>, usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub span: Span,
+    pub name: Span,
+    pub is_definition: bool,
+}
+
+impl Index {
+    pub fn find(&self, key: &str) -> Option<usize> {
+        self.by_key.get(key).copied()
+    }
+}
+
+impl Bag {
+    /// A bag with this `text`. Errors call it `name`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text: String = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Self {
+            file: Arc::new(File {
+                name: name.into(),
+                text,
+            }),
+            indices: Arc::default(),
+        }
+    }
+
+    /// A bag from the bytes of a file: UTF-8, or UTF-16 as Notepad saves it.
+    ///
+    /// # Errors
+    /// If the bytes are neither. The error has the line and column of the first bad one.
+    pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Error> {
+        let (text, complete) = decode(bytes);
+        let bag = Self::new(name, text);
+        if complete {
+            return Ok(bag);
+        }
+        let end = bag.text().len();
+        let error = Error::syntax(
+            Span::new(end, end),
+            "the file is not UTF-8 or UTF-16 from here on",
+            "save it as UTF-8",
+        );
+        Err(error.in_file(&bag.file, 0))
+    }
+
+    /// The name that errors call it.
+    pub fn name(&self) -> &str {
+        &self.file.name
+    }
+
+    /// Its text, without a byte-order mark.
+    pub fn text(&self) -> &str {
+        &self.file.text
+    }
+
+    /// The names that it gives, as typed and in order, when it is read in `dialect`.
+    ///
+    /// # Errors
+    /// If it cannot be read in that dialect.
+    pub fn names(&self, dialect: Dialect) -> Result<Vec<&str>, Error> {
+        let index = self.index(dialect, &Limits::new().with(Limit::Bag, u64::MAX))?;
+        Ok(index
+            .entries
+            .iter()
+            .map(|entry| &self.text()[entry.name.range()])
+            .collect())
+    }
+
+    pub(crate) fn index(&self, dialect: Dialect, limits: &Limits) -> Result<&Index, Error> {
+        check_length(self.text(), Limit::Bag, limits)
+            .map_err(|error| error.in_file(&self.file, 0))?;
+        let index = self.indices[dialect as usize].get_or_init(|| {
+            self.read(dialect)
+                .map_err(|error| error.in_file(&self.file, 0))
+        });
+        index.as_ref().map_err(Error::clone)
+    }
+
+    fn read(&self, dialect: Dialect) -> Result<Index, Error> {
+        // The index serves every compiler, so each entry meets a compiler's own depth limit when it is used.
+        let limits = Limits::new().with(Limit::Depth, 4096);
+        let reading = Reading {
+            dialect,
+            limits: &limits,
+            trailing_words: false,
+            is_definition: &|_| false,
+        };
+        let arena = Bump::new();
+        let mut index = Index {
+            entries: Vec::new(),
+            by_key: FxHashMap::default(),
+        };
+        for statement in syntax::parse(&arena, self.text(), 0, reading, &mut Vec::new())? {
+            let Some(name) = statement.name else {
+                let hint = "start it with `name =` for a value, `name :=` for a definition, or `#` for a comment";
+                return Err(Error::invalid(
+                    statement.span,
+                    "every statement of a bag needs a name",
+                    hint,
+                ));
+            };
+            if index
+                .by_key
+                .insert(name.key.into(), index.entries.len())
+                .is_some()
+            {
+                return Err(defined_twice(name, &self.text()[name.span.range()]));
+            }
+            index.entries.push(Entry {
+                span: statement.span,
+                name: name.span,
+                is_definition: statement.arguments.is_some(),
+            });
+        }
+        Ok(index)
+    }
+}
+
+pub(crate) fn defined_twice(name: Name<'_>, typed: &str) -> Error {
+    Error::invalid(
+        name.span,
+        format!("`{typed}` is already defined"),
+        format!("choose another name, or compare with `{typed} == 1`"),
+    )
+}
+
+impl fmt::Debug for Bag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bag")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! The entries of a program's bags. Only those that the program mentions are read.
+
+use bumpalo::Bump;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::settings::Settings;
+use crate::bag::{Bag, Index};
+use crate::error::{Error, Warning};
+use crate::source::SourceMap;
+use crate::syntax::tree::Statement;
+use crate::syntax::{self, Reading, name_key};
+
+/// An entry of a bag. They are ordered as the files are, and an entry sees only those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct EntryId {
+    bag: usize,
+    entry: usize,
+}
+
+pub(super) struct OpenBags<'a> {
+    settings: Settings<'a>,
+    bags: Vec<(&'a Bag, &'a Index)>,
+    /// A parameter hides every entry of its name.
+    hidden: FxHashSet<String>,
+    read: FxHashMap<EntryId, &'a Statement<'a>>,
+}
+
+impl<'a> OpenBags<'a> {
+    pub fn new(settings: Settings<'a>) -> Self {
+        Self {
+            settings,
+            bags: Vec::new(),
+            hidden: FxHashSet::default(),
+            read: FxHashMap::default(),
+        }
+    }
+
+    /// Raises the errors that any program would meet in the bags.
+    pub fn open(&mut self) -> Result<(), Error> {
+        let settings = self.settings;
+        for bag in settings.bags {
+            let index = bag.index(settings.dialect, settings.limits)?;
+            self.bags.push((bag, index));
+        }
+        if !self.bags.is_empty() {
+            self.hidden = settings.params.iter().map(|name| name_key(name)).collect();
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.bags.len()
+    }
+
+    /// The last entry with this name: of those `before` some entry, or of all.
+    pub fn find(&self, key: &str, before: Option<EntryId>) -> Option<EntryId> {
+        let in_bag = |(bag, (_, index)): (usize, &(&Bag, &Index))| {
+            let entry = index.find(key)?;
+            Some(EntryId { bag, entry })
+        };
+        let mut entries = self.bags.iter().enumerate().rev().filter_map(in_bag);
+        let found = entries.find(|&found| before.is_none_or(|before| found < before))?;
+        (!self.hidden.contains(key)).then_some(found)
+    }
+
+    /// Every entry's name, as typed.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.bags.iter().flat_map(|&(bag, index)| {
+            let entries = index.entries.iter();
+            entries.map(|entry| &bag.text()[entry.name.range()])
+        })
+    }
+
+    /// An entry that [`read_mentioned`](Self::read_mentioned) has read.
+    pub fn statement(&self, id: EntryId) -> Option<&'a Statement<'a>> {
+        self.read.get(&id).copied()
+    }
+
+    /// Reads a text whose spans start at `base`, and which may use the bags' definitions as dice.
+    pub fn parse(
+        &self,
+        arena: &'a Bump,
+        text: &'a str,
+        base: u32,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<&'a [Statement<'a>], Error> {
+        let is_definition = |key: &str| {
+            let found = self.find(key, None);
+            found.is_some_and(|id| self.bags[id.bag].1.entries[id.entry].is_definition)
+        };
+        let is_program = base == 0;
+        let reading = Reading {
+            dialect: self.settings.dialect,
+            limits: self.settings.limits,
+            trailing_words: self.settings.trailing_words && is_program,
+            is_definition: &is_definition,
+        };
+        syntax::parse(arena, text, base, reading, warnings)
+    }
+
+    /// Reads the entries that the program mentions, directly or through other entries, and gives
+    /// those that are values, in the order of the files.
+    pub fn read_mentioned(
+        &mut self,
+        arena: &'a Bump,
+        source: &SourceMap,
+        program: &[Statement<'a>],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<(EntryId, &'a Statement<'a>)>, Error> {
+        let mut pending = self.mentioned_by(program);
+        let mut values = Vec::new();
+        while let Some(id) = pending.pop() {
+            if self.read.contains_key(&id) {
+                continue;
+            }
+            let (bag, index) = self.bags[id.bag];
+            let span = index.entries[id.entry].span;
+            let base = source.base_of(id.bag) + span.start;
+            let statement = &self.parse(arena, &bag.text()[span.range()], base, warnings)?[0];
+            self.read.insert(id, statement);
+            let mentions = statement.mentions.iter();
+            pending.extend(mentions.filter_map(|key| self.find(key, Some(id))));
+            if statement.arguments.is_none() {
+                values.push((id, statement));
+            }
+        }
+        values.sort_unstable_by_key(|(id, _)| *id);
+        Ok(values)
+    }
+
+    fn mentioned_by(&self, program: &[Statement<'a>]) -> Vec<EntryId> {
+        let mut entries = Vec::new();
+        let mut own = FxHashSet::default();
+        for statement in program.iter().filter(|_| !self.bags.is_empty()) {
+            let outside = statement.mentions.iter().filter(|&key| !own.contains(key));
+            entries.extend(outside.filter_map(|key| self.find(key, None)));
+            own.extend(statement.name.map(|name| name.key));
+        }
+        entries
+    }
+}

@@ -1,0 +1,18 @@
+//! Stack bytecode: what it is, and the one walk that makes it from the ir.
+//!
+//! The *plain* code defines what a program does. The [`fused`] code is a quicker way for `run` to
+//! do the same.
+
+mod disassemble;
+mod emit;
+mod fuse;
+pub(crate) mod fused;
+mod op;
+mod sum;
+mod tables;
+mod verify;
+
+pub(crate) use disassemble::Listing;
+pub(crate) use emit::generate;
+pub(crate) use op::{Op, scratch_bytes};
+pub(crate) use tables::{Code, Note};

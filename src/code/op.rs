@@ -1,0 +1,138 @@
+//! The instruction set.
+//!
+//! The machine has one stack. A cell of it is a value and the dice, usually none, that ride with it: a pool is a
+//! cell with the value 0, and adding two cells joins their dice. A name is a cell that stays where it was computed,
+//! so a *slot* is an index into the stack. Branches, loops and scopes nest, and jumps are relative.
+
+use crate::arith::{Binary, Compare, Unary};
+use crate::dice::{Each, Role};
+use crate::ir::{Leave, Take};
+
+/// In the effects below, `p` is a cell whose dice matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Op {
+    /// `→ n`
+    Int(i32),
+    /// `→ constants[i]`
+    Const(u32),
+    /// `→ faces drawn so far`
+    DiceCount,
+
+    /// `a → a`, which is a slot until its `End`.
+    Let,
+    /// `slot b → b`
+    End,
+    /// `a → a`, which ends a statement and is a slot for the rest of the run.
+    Store,
+    /// `→ a copy of the slot`
+    Load(Take, u32),
+    /// `→ p`, moved out of a slot that has only numbers above it.
+    Raise(u32),
+
+    /// `a b → a op b`, checked
+    Binary(Binary),
+    /// `a → op a`, checked
+    Unary(Unary),
+    /// `a low high → a`, held between the two
+    Clamp,
+    /// `a b → 1 or 0`
+    Cmp(Compare),
+    /// `a b → a`, with the comparison's verdict beside it
+    Check(Compare),
+    /// `a → its verdict`
+    Verdict,
+    /// `a → a`, if the role allows it
+    Whole(Role),
+
+    /// `→ p`: the first dice of `pools[i]`
+    Roll(u32),
+    /// `p → p`, after `steps[i]`
+    Step(u32),
+    /// `p → its value + reducers[i] of its dice`
+    Reduce(Leave, u32),
+    /// `p a → p`, `a p → p` or `p → p`: arithmetic on each die
+    Each(Each, Leave),
+    /// `p → p`, with its value moved into each die
+    Spread,
+
+    /// `→ p`, with no dice yet
+    Group,
+    /// `p a → p`, with one more die
+    Item,
+    /// `n → p n`; if n is 0, `→ p` and jumps past its `Next`
+    Repeat(u32),
+    /// `p n a → p n-1` and jumps back, or `→ p` the last time
+    Next(u32),
+    /// Starts the loop that an `Again` ends.
+    Until,
+    /// `slot c → slot` if c is true; otherwise drops both and jumps back
+    Again(u32),
+
+    /// `c →`; if c is false, jumps past its `Else`
+    If(u32),
+    /// The same, for the later conditions of a chain.
+    ElseIf(u32),
+    /// Ends a branch, and jumps to the `EndIf`.
+    Else(u32),
+    EndIf,
+
+    /// Fused code only: `kernels[i]` in place of a `Roll` and all up to its `Reduce`.
+    Quick(u32),
+    /// Fused code only: an `Int` and the `Binary` after it.
+    BinaryInt(Binary, i32),
+    /// Fused code only: an `Int` and the `Cmp` after it.
+    CmpInt(Compare, i32),
+}
+
+const _: () = assert!(size_of::<Op>() == 8);
+
+impl Op {
+    /// How many cells it takes off the stack and how many it puts back, on the path that falls
+    /// through.
+    pub fn cells(self) -> (usize, usize) {
+        match self {
+            Self::Until | Self::EndIf => (0, 0),
+            Self::Int(_)
+            | Self::Const(_)
+            | Self::DiceCount
+            | Self::Load(..)
+            | Self::Raise(_)
+            | Self::Roll(_)
+            | Self::Group
+            | Self::Quick(_)
+            | Self::BinaryInt(..)
+            | Self::CmpInt(..) => (0, 1),
+            Self::If(_) | Self::ElseIf(_) | Self::Else(_) => (1, 0),
+            Self::Let
+            | Self::Store
+            | Self::Unary(_)
+            | Self::Verdict
+            | Self::Whole(_)
+            | Self::Step(_)
+            | Self::Reduce(..)
+            | Self::Each(Each::Unary(_), _)
+            | Self::Spread => (1, 1),
+            Self::Repeat(_) => (1, 2),
+            Self::End
+            | Self::Binary(_)
+            | Self::Cmp(_)
+            | Self::Check(_)
+            | Self::Each(Each::Left(_) | Each::Right(_), _)
+            | Self::Item
+            | Self::Again(_) => (2, 1),
+            Self::Clamp | Self::Next(_) => (3, 1),
+        }
+    }
+
+    /// The change in the stack's height.
+    pub fn effect(self) -> i32 {
+        let (inputs, outputs) = self.cells();
+        outputs as i32 - inputs as i32
+    }
+}
+
+/// What a stack of `cells` and so many `dice` count against
+/// [`Limit::Scratch`](crate::Limit::Scratch).
+pub(crate) const fn scratch_bytes(cells: usize, dice: usize) -> u64 {
+    32 * cells as u64 + 24 * dice as u64
+}

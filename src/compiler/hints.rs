@@ -1,0 +1,113 @@
+//! Finishes hints by compiling what they would suggest: the user's formula as edited, or the same
+//! formula in another dialect.
+
+use std::ops::Range;
+
+use super::Compiler;
+use crate::code::Code;
+use crate::error::{Error, ErrorKind};
+use crate::limits::Limit;
+use crate::syntax::Dialect;
+
+/// How many mistakes of one kind a hint mends in one line.
+const MOST_EDITS: usize = 4;
+
+/// A trial gives up past this many instructions, so that hints cannot multiply a long compilation.
+const TRIAL_INSTRUCTIONS: u64 = 5000;
+
+impl Compiler {
+    #[cold]
+    pub(super) fn finish_error(&self, text: &str, mut error: Error) -> Error {
+        self.try_offers(text, &mut error);
+        self.name_other_dialects(text, error)
+    }
+
+    pub(super) fn finish_warnings(&self, text: &str, code: &mut Code) {
+        for warning in &mut code.warnings {
+            self.try_offers(text, warning.as_error_mut());
+        }
+        // Most watches never fire, so their offers are not worth a trial.
+        for (_, watch) in &mut code.watches {
+            let warning = watch.warning.as_error_mut();
+            warning.spell_offers(text, 0, |_, edited, _| Some(edited));
+        }
+    }
+
+    /// Makes a hint of those offers that compile.
+    pub(crate) fn try_offers(&self, text: &str, error: &mut Error) {
+        error.spell_offers(text, 0, |range, edited, purpose| {
+            self.mended(text, range, edited, purpose)
+        });
+    }
+
+    /// What `range` of `text` must become to compile, starting from `edited`. Further mistakes in
+    /// it are mended too, if they have an offer with the same purpose.
+    fn mended(
+        &self,
+        text: &str,
+        range: Range<usize>,
+        mut edited: String,
+        purpose: &str,
+    ) -> Option<String> {
+        let mut trial = self.clone();
+        let is_cut_short = self.limits.get(Limit::Instructions) > TRIAL_INSTRUCTIONS;
+        if is_cut_short {
+            trial.limits = trial.limits.with(Limit::Instructions, TRIAL_INSTRUCTIONS);
+        }
+        for _ in 0..MOST_EDITS {
+            let whole = [&text[..range.start], &edited, &text[range.end..]].concat();
+            let Err(error) = trial.compile_in(self.dialect, &whole) else {
+                return Some(edited);
+            };
+            let is_later =
+                error.location().is_none() && error.span().start > range.start + edited.len();
+            if is_later || is_cut_short && error.limit() == Some(Limit::Instructions) {
+                return Some(edited);
+            }
+            let next = error.offers().iter().find(|next| next.purpose == purpose)?;
+            let start = (next.place.start as usize).checked_sub(range.start)?;
+            let place = start..start + next.place.range().len();
+            edited.get(place.clone())?;
+            edited.replace_range(place, &next.replacement);
+        }
+        None
+    }
+
+    fn name_other_dialects(&self, text: &str, error: Error) -> Error {
+        let typed = text.get(error.span()).unwrap_or("");
+        let may_differ = match error.kind() {
+            ErrorKind::Syntax => true,
+            // An unknown name or a senseless modifier is no better meant in another dialect.
+            ErrorKind::Invalid => !typed.starts_with(char::is_alphabetic),
+            _ => false,
+        };
+        if self.dialect != Dialect::Default || !may_differ {
+            return error;
+        }
+        let readers: Vec<&str> = Dialect::ALL
+            .iter()
+            .filter(|&&other| other != self.dialect && self.reads_as_meant(other, text))
+            .map(|other| other.name())
+            .collect();
+        match &readers[..] {
+            [] => error,
+            [only] => error.with_further_hint(&format!("the {only} dialect reads this")),
+            [others @ .., last] => error.with_further_hint(&format!(
+                "the {} and {last} dialects read this",
+                others.join(", ")
+            )),
+        }
+    }
+
+    /// Whether `dialect` reads `text` with no doubt, and without joining what the author parted.
+    fn reads_as_meant(&self, dialect: Dialect, text: &str) -> bool {
+        if dialect.would_join_tokens(text) {
+            return false;
+        }
+        // Where words after a formula are a comment, a plain one is no cause for doubt.
+        let mut other = self.clone();
+        other.trailing_words |= dialect.has_trailing_words() && !text.contains(['\n', '\r']);
+        let program = other.compile_in(dialect, text);
+        program.is_ok_and(|program| program.warnings().is_empty())
+    }
+}

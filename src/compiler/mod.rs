@@ -1,0 +1,125 @@
+//! From text to a [`Program`]: `syntax` reads it, `check` makes its ir, and `code` its bytecode.
+
+mod hints;
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::bag::Bag;
+use crate::check::{Settings, check};
+use crate::code::{Code, generate};
+use crate::error::{Error, Span};
+use crate::limits::{Limit, Limits};
+use crate::program::Program;
+use crate::source::{SourceMap, check_length};
+use crate::syntax::Dialect;
+
+/// The settings under which formulas are compiled. One compiler serves any number of formulas.
+///
+/// ```
+/// use dicevm::{Compiler, Dialect, Vm};
+///
+/// let attack = Compiler::new().dialect(Dialect::Roll20).param("str").compile("1d20+str")?;
+/// let total = attack.run_with(&mut Vm::new(), &[3])?.as_i64().unwrap();
+/// assert!((4..=23).contains(&total));
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    pub(crate) dialect: Dialect,
+    pub(crate) limits: Limits,
+    params: Vec<String>,
+    bags: Vec<Bag>,
+    pub(crate) trailing_words: bool,
+}
+
+impl Compiler {
+    /// The default dialect and limits, with no parameters and no bags.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads formulas and bags in `dialect`.
+    #[must_use]
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = dialect;
+        self
+    }
+
+    /// Holds programs, and their runs, to `limits`.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Declares a name that gets a whole number at each run. One that cannot be a name is an error of `compile`.
+    #[must_use]
+    pub fn param(mut self, name: impl Into<String>) -> Self {
+        self.params.push(name.into());
+        self
+    }
+
+    /// Lets formulas use the names in `bag`. A later bag sees, and hides, the names of earlier ones.
+    #[must_use]
+    pub fn bag(mut self, bag: &Bag) -> Self {
+        self.bags.push(bag.clone());
+        self
+    }
+
+    /// Compiles `text`.
+    ///
+    /// # Errors
+    /// If the text or a bag cannot be read, cannot mean anything, or passes a limit.
+    pub fn compile(&self, text: &str) -> Result<Program, Error> {
+        let compiled = self.compile_in(self.dialect, text);
+        let mut program = compiled.map_err(|error| self.finish_error(text, error))?;
+        let code = Arc::get_mut(&mut program.code).expect("the only owner");
+        self.finish_warnings(text, code);
+        Ok(program)
+    }
+
+    pub(crate) fn compile_in(&self, dialect: Dialect, text: &str) -> Result<Program, Error> {
+        check_length(text, Limit::Text, &self.limits)?;
+        let source = SourceMap::new(text, self.bags.iter().map(|bag| &bag.file))
+            .map_err(|limit| Error::fault(limit, &self.limits, Span::default()))?;
+        let settings = Settings {
+            dialect,
+            limits: &self.limits,
+            params: &self.params,
+            bags: &self.bags,
+            trailing_words: self.trailing_words,
+        };
+        let found = check(settings, &source).map_err(|error| source.locate(error))?;
+        let mut code = Code {
+            texts: found.texts,
+            warnings: found.warnings,
+            source,
+            dialect,
+            limits: self.limits.clone(),
+            ..Code::default()
+        };
+        generate(&mut code, found.ir, &found.terms);
+        Ok(Program {
+            code: Arc::new(code),
+        })
+    }
+}
+
+impl Program {
+    /// Compiles `text` in the default dialect. [`Compiler`] has the options.
+    ///
+    /// # Errors
+    /// If the text cannot be read, cannot mean anything, or passes a limit.
+    pub fn compile(text: &str) -> Result<Self, Error> {
+        Compiler::new().compile(text)
+    }
+}
+
+impl FromStr for Program {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::compile(text)
+    }
+}

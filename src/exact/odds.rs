@@ -1,0 +1,113 @@
+//! The distribution of one node, and those of the nodes that are read by name.
+
+use rustc_hash::FxHashMap;
+
+use super::budget::{Budget, Found, Held};
+use super::dist::{Dist, Mix};
+use super::numbers::Values;
+use super::pool::Cell;
+use super::weight::Weight;
+use crate::arith::Scalar;
+use crate::dice::Slots;
+use crate::ir::{NodeId, Use};
+
+pub(super) type Cells<W> = Dist<Cell<W>, W>;
+
+/// Most nodes have plain values, which are much the cheaper.
+#[derive(Clone)]
+pub(super) enum NodeOdds<W> {
+    Values(Values<W>),
+    Cells(Cells<W>),
+}
+
+impl<W: Weight> NodeOdds<W> {
+    pub fn certain(value: Scalar) -> Self {
+        Self::Values(Dist::certain(value))
+    }
+
+    pub fn into_cells(self) -> Cells<W> {
+        match self {
+            Self::Values(values) => values.rename(Cell::from),
+            Self::Cells(cells) => cells,
+        }
+    }
+
+    pub fn into_values(self, budget: &Budget<'_>) -> Found<Values<W>> {
+        match self {
+            Self::Values(values) => Ok(values),
+            Self::Cells(cells) => cells.map(budget, |cell| Ok(cell.value)),
+        }
+    }
+
+    pub fn has_dice(&self) -> bool {
+        match self {
+            Self::Values(_) => false,
+            Self::Cells(cells) => cells.items.iter().any(|(cell, _)| cell.has_dice()),
+        }
+    }
+
+    /// Counts its memory against the budget, for as long as other nodes are worked out beside it.
+    pub fn hold<'b>(&self, budget: &'b Budget<'_>) -> Found<Held<'b>> {
+        budget.hold_bytes(match self {
+            Self::Values(values) => values.bytes(),
+            Self::Cells(cells) => {
+                let first = cells.items.first();
+                cells.bytes() + first.map_or(0, |(cell, _)| cell.unrolled_bytes())
+            }
+        })
+    }
+
+    /// What a name for it stands for, in turn. One that is used at most once need not be taken
+    /// apart.
+    pub fn cases(self, used: Use) -> Dist<Self, W> {
+        match (self, used) {
+            (Self::Values(values), Use::Often) => values.rename(Self::certain),
+            (Self::Cells(cells), Use::Often) => {
+                cells.rename(|cell| Self::Cells(Dist::certain(cell)))
+            }
+            (Self::Values(values), Use::Once | Use::Never) => {
+                values.gathered().rename(Self::Values)
+            }
+            (Self::Cells(cells), Use::Once | Use::Never) => cells.gathered().rename(Self::Cells),
+        }
+    }
+
+    /// The odds of what follows each case.
+    pub fn mix<K>(
+        cases: Dist<K, W>,
+        budget: &Budget<'_>,
+        mut follow: impl FnMut(K) -> Found<Self>,
+    ) -> Found<Self> {
+        // A node has cells in every case or in none, but a case in which all failed has either form.
+        let mut values = Mix::new(cases.lost.clone());
+        let mut cells = None;
+        let is_certain = cases.as_certain().is_some();
+        for (case, weight) in cases.items {
+            match (follow(case)?, &mut cells) {
+                (only, _) if is_certain => return Ok(only),
+                (Self::Values(next), None) => values.add(budget, &weight, next)?,
+                (next, cells) => cells
+                    .get_or_insert_with(|| values.take_as(Cell::from))
+                    .add(budget, &weight, next.into_cells())?,
+            }
+        }
+        Ok(match cells {
+            Some(cells) => Self::Cells(cells.finish()),
+            None => Self::Values(values.finish()),
+        })
+    }
+}
+
+/// The case of each name that is being worked through.
+pub(super) struct Bindings<W>(pub FxHashMap<NodeId, NodeOdds<W>>);
+
+/// An operand is certain, because reading it counts as using it often.
+impl<W: Weight> Slots for Bindings<W> {
+    fn slot(&self, node: u32) -> Scalar {
+        let only = match &self.0[&NodeId(node)] {
+            NodeOdds::Values(values) => values.items.first().map(|(value, _)| *value),
+            NodeOdds::Cells(cells) => cells.items.first().map(|(cell, _)| cell.value),
+        };
+        only.unwrap_or_default()
+    }
+}

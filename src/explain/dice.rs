@@ -1,0 +1,176 @@
+//! The words for dice, steps and reducers.
+
+use rustc_hash::FxHashMap;
+
+use super::phrase::{LONGEST, Phrase, related};
+use crate::arith::{Binary, Compare, Scalar};
+use crate::dice::{
+    Change, Die, Explosion, Member, Operand, Rank, Reducer, Rolling, Scoring, Step, Test, Written,
+};
+use crate::ir::NodeId;
+use crate::value::Value;
+
+pub(super) struct DiceWords<'a> {
+    pub texts: &'a [Box<str>],
+    /// What to call each computed operand.
+    pub names: &'a FxHashMap<NodeId, Phrase>,
+}
+
+impl DiceWords<'_> {
+    pub fn value(&self, value: Scalar) -> String {
+        format!("{:?}", Value::new(value, self.texts))
+    }
+
+    pub fn operand(&self, operand: Operand) -> String {
+        match operand {
+            Operand::Fixed(value) => self.value(value),
+            Operand::Slot(node) => self.names[&NodeId(node)].as_number(),
+        }
+    }
+
+    pub fn dice(&self, count: Operand, die: &Die) -> String {
+        const NUMBERS: &str = "no one two three four five six seven eight nine ten";
+        let written = count.written();
+        let noun = if written == Some(1) { "die" } else { "dice" };
+        let spelt = written.and_then(|count| NUMBERS.split(' ').nth(count as usize));
+        let count = spelt.map_or_else(|| self.operand(count), str::to_owned);
+        if let Die::Range { first: 1, sides } = *die {
+            let number = self.operand(sides);
+            return match sides {
+                Operand::Fixed(_) => format!("{count} {number}-sided {noun}"),
+                Operand::Slot(_) => format!("{count} {noun} with {number} sides"),
+            };
+        }
+        let faces = die.faces(&Written);
+        let run = |(start, (low, high))| match low == high {
+            true => self.value(faces.face(start)),
+            false => format!("{low} to {high}"),
+        };
+        let runs: Vec<String> = faces.runs().take(LONGEST).map(run).collect();
+        format!("{count} {noun} with faces {}", runs.join(", "))
+    }
+
+    fn test(&self, test: &Test) -> String {
+        if *test == Test::any() {
+            return "anything".to_owned();
+        }
+        let member = |member: &Member| match *member {
+            Member::Is(Compare::Eq, operand) => self.operand(operand),
+            Member::Is(relation, operand) => related(relation, &self.operand(operand)),
+            Member::Between(low, high) => {
+                format!("{} to {}", self.operand(low), self.operand(high))
+            }
+        };
+        let members: Vec<String> = test.members().iter().map(member).collect();
+        members.join(" or ")
+    }
+
+    fn rank(&self, rank: Rank, n: Operand) -> String {
+        let which = match rank {
+            Rank::KeepHighest | Rank::DropHighest => "highest",
+            Rank::KeepLowest | Rank::DropLowest => "lowest",
+            Rank::KeepMiddle => "middle",
+            Rank::Nth => return format!("the die in place {} from the top", self.operand(n)),
+        };
+        match n.written() {
+            Some(1) => format!("the {which}"),
+            _ => format!("the {which} {}", self.operand(n)),
+        }
+    }
+
+    fn rolling(&self, rolling: &Rolling) -> String {
+        let mut parts = Vec::new();
+        for (test, how_often) in [(&rolling.reroll, ""), (&rolling.once, " once")] {
+            if !test.is_empty() {
+                parts.push(format!("rerolling {}{how_often}", self.test(test)));
+            }
+        }
+        if rolling.unique {
+            parts.push("rerolling repeated faces".to_owned());
+        }
+        parts.extend(rolling.explosion.iter().map(|own| self.explosion(own)));
+        parts.join(" and ")
+    }
+
+    fn explosion(&self, explosion: &Explosion) -> String {
+        let mut words = format!("exploding on {}", self.test(&explosion.test));
+        if explosion.compound {
+            words += " into the same die";
+        }
+        if let Some(limit) = explosion.limit {
+            words += &format!(" at most {} times", self.operand(limit));
+        }
+        if explosion.penetrate {
+            words += ", with 1 less for each extra roll";
+        }
+        words
+    }
+
+    fn change(&self, change: &Change) -> String {
+        match change {
+            Change::With(Binary::Max, n) => {
+                format!("raising each to at least {}", self.operand(*n))
+            }
+            Change::With(Binary::Min, n) => {
+                format!("lowering each to at most {}", self.operand(*n))
+            }
+            Change::With(op, n) => format!("with {}{} on each", op.symbol(), self.operand(*n)),
+            Change::Map(rules) => {
+                let rule = |(test, to): &(Test, Operand)| {
+                    format!("{} as {}", self.test(test), self.operand(*to))
+                };
+                let rules: Vec<String> = rules.iter().map(rule).collect();
+                format!("counting {}", rules.join(" and "))
+            }
+        }
+    }
+
+    pub fn after(&self, dice: Phrase, step: &Step) -> Phrase {
+        let verb = |keeps: bool| if keeps { "keeping" } else { "dropping" };
+        let words = match step {
+            Step::Rolling(rolling) => self.rolling(rolling),
+            Step::Rank(rank, n) => format!("{} {}", verb(!rank.is_drop()), self.rank(*rank, *n)),
+            Step::Filter { test, keep } => {
+                format!("{} those that are {}", verb(*keep), self.test(test))
+            }
+            Step::Change(change) => self.change(change),
+            Step::Mark(_) => return dice,
+        };
+        Phrase::loose(format!("{}, {words}", dice.words))
+    }
+
+    fn count(&self, scoring: &Scoring) -> String {
+        let tests: Vec<String> = scoring.success.iter().map(|test| self.test(test)).collect();
+        let mut words = format!("how many are {}", tests.join(" and "));
+        for (test, sign) in [(&scoring.double, "plus"), (&scoring.failure, "less")] {
+            if !test.is_empty() {
+                words += &format!(", {sign} how many are {},", self.test(test));
+            }
+        }
+        words + " among"
+    }
+
+    pub fn reduced(&self, dice: Phrase, reducer: &Reducer) -> Phrase {
+        let is_one_die = dice.words.starts_with("one ") && !dice.is_loose;
+        let lead = match reducer {
+            Reducer::Sum | Reducer::Join if is_one_die => return dice,
+            Reducer::Sum => "the sum of",
+            Reducer::Join => "the faces of",
+            Reducer::Ranked(rank, n) if *rank == Rank::Nth || n.written() == Some(1) => {
+                &format!("{} of", self.rank(*rank, *n))
+            }
+            Reducer::Ranked(rank, n) => &format!("the sum of {} of", self.rank(*rank, *n)),
+            Reducer::Count(scoring) => &self.count(scoring),
+            Reducer::Mean { floor: false } => "the mean of",
+            Reducer::Mean { floor: true } => "the mean, rounded down, of",
+            Reducer::Size => "how many there are of",
+            Reducer::Sets(n, test) => &format!(
+                "how many values that are {} show at least {} times among",
+                self.test(test),
+                self.operand(*n)
+            ),
+            Reducer::Function(function) => function.signature().words,
+        };
+        Phrase::loose(format!("{lead} {}", dice.words))
+    }
+}

@@ -1,0 +1,164 @@
+//! Which dice inside a node a pool function or a one-item group can reach, and their bounds.
+
+use super::dice_bounds::DiceBounds;
+use super::facts::{Facts, Reach, Type};
+use super::node::{Node, NodeId, NodeKind, Origin, PoolNode, operand_range};
+use crate::arith::{Binary, Unary};
+use crate::dice::{Operand, Reducer};
+
+type Reached = (Reach, Option<DiceBounds>);
+
+const NO_DICE: Reached = (Reach::NoDice, None);
+const HIDDEN: Reached = (Reach::Hidden, None);
+
+/// A node that `draws` faces and passes on no dice has hidden them.
+pub(super) fn reach_of(kind: &NodeKind, draws: bool, nodes: &[Node]) -> Reached {
+    let facts = |id: &NodeId| &nodes[*id].facts;
+    let reached = match kind {
+        NodeKind::Name(value) => of_name(facts(value)),
+        NodeKind::Unary(op, operand) => of_unary(*op, facts(operand)),
+        NodeKind::Binary(op, left, right) => of_binary(*op, facts(left), facts(right)),
+        NodeKind::Unjudged(inner)
+        | NodeKind::Let { body: inner, .. }
+        | NodeKind::Until {
+            accepted: inner, ..
+        } => (facts(inner).reach, facts(inner).dice.as_deref().copied()),
+        NodeKind::Pool(pool) => of_pool(pool, nodes),
+        NodeKind::Constant(_)
+        | NodeKind::Param
+        | NodeKind::DiceCount
+        | NodeKind::Clamp(_)
+        | NodeKind::Compare(..)
+        | NodeKind::Check(..)
+        | NodeKind::Verdict(_)
+        | NodeKind::Whole { .. }
+        | NodeKind::If { .. }
+        | NodeKind::Call(_) => NO_DICE,
+    };
+    if reached.0 == Reach::NoDice && draws {
+        HIDDEN
+    } else {
+        reached
+    }
+}
+
+/// A name whose dice cannot be reached is a plain number. So is a count with terms added to it,
+/// since those terms could not be told from its value.
+fn of_name(value: &Facts) -> Reached {
+    match value.reach {
+        Reach::NoDice
+        | Reach::Hidden
+        | Reach::Pools {
+            others: true,
+            summed: false,
+            ..
+        } => NO_DICE,
+        Reach::Pools { .. } | Reach::Formula => {
+            let dice = DiceBounds {
+                written: None,
+                ..*value.dice()
+            };
+            (value.reach, Some(dice))
+        }
+    }
+}
+
+fn of_unary(op: Unary, operand: &Facts) -> Reached {
+    match operand.reach {
+        _ if matches!(op, Unary::Not | Unary::Truth) => NO_DICE,
+        Reach::NoDice => NO_DICE,
+        Reach::Pools { several: false, .. } | Reach::Formula => {
+            let dice = operand.dice().spread(|die| die.unary(op));
+            (Reach::Formula, Some(dice))
+        }
+        Reach::Pools { several: true, .. } | Reach::Hidden => HIDDEN,
+    }
+}
+
+fn of_binary(op: Binary, left: &Facts, right: &Facts) -> Reached {
+    let pool_is_left = right.reach == Reach::NoDice;
+    if !pool_is_left && left.reach != Reach::NoDice {
+        return of_two_pools(op, left, right);
+    }
+    let [pool, number] = if pool_is_left {
+        [left, right]
+    } else {
+        [right, left]
+    };
+    let only_adds = op == Binary::Add || op == Binary::Sub && pool_is_left;
+    match pool.reach {
+        Reach::NoDice => NO_DICE,
+        Reach::Pools {
+            several, summed, ..
+        } if only_adds => {
+            let reach = Reach::Pools {
+                several,
+                others: true,
+                summed,
+            };
+            let dice = DiceBounds {
+                rest: pool.dice().rest.binary(op, number.range),
+                ..*pool.dice()
+            };
+            (reach, Some(dice))
+        }
+        Reach::Pools { several: false, .. } | Reach::Formula => {
+            let dice = pool.dice().spread(|die| match pool_is_left {
+                true => die.binary(op, number.range),
+                false => number.range.binary(op, die),
+            });
+            (Reach::Formula, Some(dice))
+        }
+        Reach::Pools { several: true, .. } | Reach::Hidden => HIDDEN,
+    }
+}
+
+fn of_two_pools(op: Binary, left: &Facts, right: &Facts) -> Reached {
+    let (Binary::Add, Reach::Pools { summed: a, .. }, Reach::Pools { summed: b, .. }) =
+        (op, left.reach, right.reach)
+    else {
+        return HIDDEN;
+    };
+    let reach = Reach::Pools {
+        several: true,
+        others: left.reach.has_others() || right.reach.has_others(),
+        summed: a && b,
+    };
+    (reach, Some(left.dice().joined(right.dice())))
+}
+
+fn of_pool(pool: &PoolNode, nodes: &[Node]) -> Reached {
+    let range = |operand| operand_range(nodes, operand);
+    let first = first_dice(&pool.origin, nodes);
+    let kept = (pool.steps.iter()).fold(first, |dice, step| dice.after(step, &range));
+    let reach = Reach::Pools {
+        several: false,
+        others: matches!(pool.origin, Origin::Inside(item) if nodes[item].facts.reach.has_others()),
+        summed: matches!(pool.reducer, Reducer::Sum),
+    };
+    (reach, Some(kept))
+}
+
+/// The bounds on a pool's dice before its steps.
+pub(super) fn first_dice(origin: &Origin, nodes: &[Node]) -> DiceBounds {
+    let range = |operand| operand_range(nodes, operand);
+    let group = |count: Operand, item: NodeId| DiceBounds {
+        values: nodes[item].facts.range,
+        text: nodes[item].facts.ty == Type::Text,
+        ..DiceBounds::counted(count, &range)
+    };
+    match origin {
+        Origin::Roll(first) => DiceBounds::rolled(first.count, &first.die, &range),
+        Origin::Items(items) => {
+            let mut dice = group(Operand::int(items.len() as i64), items[0].node);
+            for item in items {
+                dice.values = dice.values.hull(nodes[item.node].facts.range);
+            }
+            dice
+        }
+        Origin::Repeat { count, item } => group(*count, *item),
+        Origin::One(item) => group(Operand::int(1), *item),
+        Origin::Inside(item) => *nodes[*item].facts.dice(),
+        Origin::Spread(item) => nodes[*item].facts.dice().spread(|die| die),
+    }
+}

@@ -1,0 +1,72 @@
+//! The terms of the formula as typed, which a breakdown shows. No engine reads them.
+
+use super::node::NodeId;
+use crate::arith::{Binary, Compare};
+use crate::error::Span;
+
+/// A term. Brackets and definitions make no nodes, so several terms may share one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shown {
+    pub node: NodeId,
+    pub span: Span,
+    /// Empty if there is no label.
+    pub label: Span,
+    pub shape: Shape,
+    pub lead: Lead,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Literal,
+    Name,
+    Definition,
+    Brackets,
+    /// Children with an operator before all but the first, or a sign or `not` before the only one.
+    Operators,
+    Comparison,
+    Condition,
+    Call,
+    Until,
+    Pool(PoolView),
+    Group(PoolView),
+    /// A one-item group: the dice are those of the pools inside it.
+    Inner(PoolView),
+}
+
+/// How a pool is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PoolView {
+    pub value: PoolValue,
+    /// `Some(descending)` if the dice are sorted.
+    pub sort: Option<bool>,
+    /// Whether a group's items show as their values alone.
+    pub brief: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PoolValue {
+    #[default]
+    Sum,
+    Successes,
+    Max,
+    Min,
+    Avg,
+    Sets,
+    Faces,
+}
+
+/// What stands before a term in its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lead {
+    Nothing,
+    Binary(Binary),
+    Compare(Compare),
+    And,
+    Or,
+    Not,
+    If,
+    Then,
+    Else,
+    /// A count, sides, a modifier's operand or a definition's argument.
+    Setting,
+}
