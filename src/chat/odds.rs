@@ -57,13 +57,14 @@ fn line(summary: &Summary) -> String {
         summary.max(),
         summary.quantile(0.5),
     ) {
-        let high = if summary.truncated() > 0.0 {
-            "up".to_owned()
-        } else {
-            format!("to {high}")
+        let range = match (summary.is_open_below(), summary.is_open_above()) {
+            (false, false) => format!("from {low} to {high}"),
+            (false, true) => format!("from {low} up"),
+            (true, false) => format!("from {high} down"),
+            (true, true) => "no lowest or highest".to_owned(),
         };
         parts.push(format!(
-            "mean {:.2}, deviation {:.2}, median {median}, from {low} {high}",
+            "mean {:.2}, deviation {:.2}, median {median}, {range}",
             summary.mean(),
             summary.stddev()
         ));

@@ -22,7 +22,7 @@ mod text;
 
 pub use color::Color;
 pub(crate) use die::{Die, FaceList, Faces};
-pub(crate) use fold::{Fold, Mean, Sets, runs, sum};
+pub(crate) use fold::{Fold, Mean, Sets, Sum, runs, sum};
 pub(crate) use function::{Gives, PoolFunction};
 pub(crate) use operand::{HasOperands, Interval, Operand, Role, Slots, Written};
 pub(crate) use pool::Pool;

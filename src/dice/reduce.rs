@@ -41,6 +41,14 @@ impl Reducer {
         }
     }
 
+    /// Whether it adds the dice's own values, and so can overflow.
+    pub fn adds_values(&self) -> bool {
+        match self {
+            Self::Sum | Self::Ranked(..) | Self::Mean { .. } => true,
+            Self::Count(_) | Self::Size | Self::Sets(..) | Self::Function(_) | Self::Join => false,
+        }
+    }
+
     /// Units of work for each die.
     #[inline]
     pub fn cost(&self) -> u64 {

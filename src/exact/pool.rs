@@ -200,6 +200,17 @@ impl<W: Weight> Cell<W> {
         !self.known.is_empty() || !self.groups.is_empty()
     }
 
+    /// A bound on how many dice it has.
+    pub fn most_dice(&self) -> usize {
+        let of_group = |group: &Group<W>| {
+            let broods = group.brood.counts.items.iter();
+            let sizes = broods.map(|(counts, _)| counts.iter().map(|&n| n as usize).sum());
+            group.dice.saturating_mul(sizes.max().unwrap_or(0))
+        };
+        let unrolled = self.groups.iter().map(of_group);
+        unrolled.fold(self.known.len(), usize::saturating_add)
+    }
+
     /// The distribution of each kind of die in the groups.
     pub fn kinds(&self) -> impl Iterator<Item = &Values<W>> {
         self.groups.iter().flat_map(|group| &group.brood.kinds)

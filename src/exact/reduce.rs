@@ -5,12 +5,13 @@ use std::hash::Hash;
 use super::budget::{Budget, DIE, Found, Refusal};
 use super::dist::{Dist, Failure, Merge};
 use super::numbers::Values;
+use super::overflow::{Adding, adding};
 use super::pool::{Cell, Known};
 use super::walk::{sum_of_end, walk};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
-use crate::dice::{Fold, Mean, Reducer, Sets, Slots};
-use crate::error::{Fault, Span};
+use crate::dice::{Fold, Mean, Reducer, Sets, Slots, Sum};
+use crate::error::Span;
 
 /// The memory of a [`Fold`], as an outcome.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -58,8 +59,20 @@ impl<S: Slots> Reduction<'_, S> {
             .map_err(|fault| (fault, self.span))
     }
 
+    /// How the dice may be added. There is no method if only a run's own order will do.
+    fn adding<W: Weight>(&self, cell: &Cell<W>) -> Found<Adding> {
+        if !self.reducer.adds_values() {
+            return Ok(Adding::InAnyOrder);
+        }
+        match adding(cell) {
+            Adding::InOrder => Err(Refusal::NoMethod),
+            harmless @ (Adding::InAnyOrder | Adding::WithWideSums) => Ok(harmless),
+        }
+    }
+
     /// Every possibility for the dice of a cell, each with its value.
     pub fn with_dice<W: Weight>(&self, cell: Cell<W>) -> Found<Dist<Cell<W>, W>> {
+        self.adding(&cell)?;
         rolled(cell, self.budget)?.map(self.budget, |cell| {
             let value = self.of_known(&cell)?;
             Ok(Cell { value, ..cell })
@@ -69,31 +82,20 @@ impl<S: Slots> Reduction<'_, S> {
     pub fn of<W: Weight>(&self, mut cell: Cell<W>) -> Found<Values<W>> {
         self.budget
             .spend(cell.known.len(), 10 * self.reducer.cost())?;
+        let faces: usize = cell.kinds().map(|kind| kind.items.len()).sum();
+        self.budget.spend(faces, 10 * self.reducer.cost())?;
+        let adding = self.adding(&cell)?;
         if cell.groups.is_empty() {
             return Ok(Dist::of(self.of_known(&cell)));
         }
-        let rest = std::mem::replace(&mut cell.value, Scalar::ZERO);
-        let faces: usize = cell
-            .groups
-            .iter()
-            .flat_map(|group| &group.brood.kinds)
-            .map(|kind| kind.items.len())
-            .sum();
-        self.budget.spend(faces, 10 * self.reducer.cost())?;
-        let dice = cell
-            .groups
-            .iter()
-            .flat_map(|group| &group.brood.kinds)
-            .flat_map(|kind| &kind.items)
-            .map(|(die, _)| die);
-        let only_rises = dice
-            .chain(&cell.known)
-            .all(|die| die.as_int().is_some_and(|die| die >= 0));
+        let rest = std::mem::take(&mut cell.value);
+        let sum = |cell: Cell<W>| match adding {
+            Adding::InAnyOrder => self.added(cell, |die| die),
+            Adding::WithWideSums | Adding::InOrder => self.folded(cell, &Sum),
+        };
         let values = match self.reducer {
-            Reducer::Sum => self.added(cell, |die| die)?,
-            Reducer::Ranked(rank, n) => {
-                self.added(cell.keep(*rank, n.whole(self.slots)), |die| die)?
-            }
+            Reducer::Sum => sum(cell)?,
+            Reducer::Ranked(rank, n) => sum(cell.keep(*rank, n.whole(self.slots)))?,
             Reducer::Count(scoring) => {
                 self.added(cell, |die| Scalar::int(scoring.score(die, self.slots)))?
             }
@@ -112,10 +114,6 @@ impl<S: Slots> Reduction<'_, S> {
             }
             Reducer::Function(function) => self.folded(cell, function)?,
         };
-        // A partial sum can overflow where the whole would not, and only the vm adds the dice in its own order.
-        if !only_rises && values.lost.failure == Some((Fault::Overflow, self.span)) {
-            return Err(Refusal::NoMethod);
-        }
         if rest == Scalar::ZERO {
             Ok(values)
         } else {

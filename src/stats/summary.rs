@@ -9,6 +9,7 @@ use dashu_int::ops::Gcd;
 
 use super::Method;
 use crate::arith::Scalar;
+use crate::dice::End;
 use crate::error::Error;
 use crate::program::Code;
 use crate::value::Value;
@@ -158,6 +159,40 @@ impl Summary {
     /// The highest number: of those sampled, or before endless explosions were cut.
     pub fn max(&self) -> Option<Value<'_>> {
         self.odds.ends.map(|(_, high)| self.value(high))
+    }
+
+    /// Whether [`min`](Self::min) is only where endless rolls were cut, so that lower numbers can
+    /// come up.
+    pub fn is_open_below(&self) -> bool {
+        self.is_open_at(End::Lowest)
+    }
+
+    /// Whether [`max`](Self::max) is only where endless rolls were cut, so that higher numbers can
+    /// come up.
+    ///
+    /// ```
+    /// # use dicevm::Program;
+    /// assert!(Program::compile("1d6!")?.distribution()?.last().is_open_above());
+    /// assert!(!Program::compile("min(1d6!, 10)")?.distribution()?.last().is_open_above());
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn is_open_above(&self) -> bool {
+        self.is_open_at(End::Highest)
+    }
+
+    /// An end that a cut has made is short of what the compiler can prove, and hardly more likely
+    /// than what was cut.
+    fn is_open_at(&self, side: End) -> bool {
+        let range = self.code.ir.statements[self.statement].range;
+        let (Some(ends), Some(range)) = (self.odds.ends, range) else {
+            return false;
+        };
+        let (end, bound) = match side {
+            End::Lowest => (ends.0, range.bounds().0),
+            End::Highest => (ends.1, range.bounds().1),
+        };
+        let is_proved = bound.is_some_and(|bound| end == Scalar::int(bound));
+        self.odds.truncated > 0.0 && !is_proved && self.chance_of(self.value(end)) < 1e-9
     }
 
     /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the median.

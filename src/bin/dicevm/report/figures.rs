@@ -22,6 +22,10 @@ pub struct Figures {
     pub min: Option<Value<'static>>,
     /// See [`Summary::max`].
     pub max: Option<Value<'static>>,
+    /// See [`Summary::is_open_below`].
+    pub is_open_below: bool,
+    /// See [`Summary::is_open_above`].
+    pub is_open_above: bool,
     /// See [`Summary::errors`].
     pub errors: f64,
     /// See [`Summary::truncated`].
@@ -42,6 +46,8 @@ impl Figures {
             median: number(summary.quantile(0.5)),
             min: number(summary.min()),
             max: number(summary.max()),
+            is_open_below: summary.is_open_below(),
+            is_open_above: summary.is_open_above(),
             errors: summary.errors(),
             truncated: summary.truncated(),
             texts: Vec::new(),

@@ -307,7 +307,7 @@ fn method(figures: &Figures) -> Vec<String> {
         ],
         _ if figures.truncated > 0.0 => vec![
             "exact".to_owned(),
-            format!("but for {:.0e} cut from explosions", figures.truncated),
+            format!("but for {:.0e} cut from endless rolls", figures.truncated),
         ],
         _ => vec!["exact".to_owned()],
     }
@@ -319,12 +319,13 @@ fn cells(figures: &Figures) -> [String; 5] {
     if figures.margin > 0.0 {
         mean += &format!(" ±{}", decimal(figures.margin));
     }
-    let beyond = if figures.truncated > 0.0 { "+" } else { "" };
+    let below = if figures.is_open_below { "≤" } else { "" };
+    let beyond = if figures.is_open_above { "+" } else { "" };
     [
         mean,
         decimal(figures.stddev),
         label_or_dash(figures.median),
-        label_or_dash(figures.min),
+        below.to_owned() + &label_or_dash(figures.min),
         label_or_dash(figures.max) + beyond,
     ]
 }
