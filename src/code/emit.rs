@@ -8,7 +8,7 @@ use super::sum::as_one_sum;
 use super::tables::{Code, Note};
 use super::verify::verify;
 use crate::arith::Scalar;
-use crate::dice::{HasOperands, Operand, Pool, Reducer};
+use crate::dice::{HasOperands, Operand, Pool, Reducer, Step};
 use crate::error::Span;
 use crate::ir::{
     Arm, Call, Ir, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Shown, Take, Watch,
@@ -281,6 +281,11 @@ impl Emitter<'_> {
         for (step, &span) in pool.steps.iter().zip(&pool.step_spans) {
             self.op(Op::Step(self.code.steps.len() as u32), span);
             self.code.steps.push(self.in_slots(step));
+        }
+        if let (Some(_), Leave::Value) = (pool.steps.last(), leave)
+            && let Some(Step::Rolling(rolling)) = self.code.steps.last_mut()
+        {
+            rolling.is_last = true;
         }
         for watch in &pool.watches {
             let watch = Watch {

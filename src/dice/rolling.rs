@@ -16,6 +16,9 @@ pub(crate) struct Rolling {
     pub once: Test,
     pub unique: bool,
     pub explosion: Option<Explosion>,
+    /// Whether only the pool's value is wanted after this step, so that the order of the dice no
+    /// longer matters.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +57,7 @@ impl Rolling {
             once: Test::default(),
             unique: false,
             explosion: None,
+            is_last: false,
         }
     }
 

@@ -1,5 +1,6 @@
-//! Walks a pool's faces, not its dice: for each face in order, how many dice show it (Liu, "Icepool: Efficient
-//! Computation of Dice Pool Probabilities", 2022). The states are what is left to roll and to keep.
+//! Walks a pool's faces, not its dice: for each face in order, how many dice show it (Liu,
+//! "Icepool: Efficient Computation of Dice Pool Probabilities", 2022). The states are what is left
+//! to roll and to keep.
 
 use std::collections::hash_map::Entry;
 
@@ -7,50 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, ENTRY, Found};
 use super::dist::{Dist, Failure, Lost, Merge, Mix};
-use super::numbers::{Dense, Values, running_sums};
-use super::pool::{Cell, Counts, total_counts};
+use super::faces::OrderedFaces;
+use super::pool::{Cell, Counts, size, total_counts};
 use super::weight::Weight;
 use crate::arith::Scalar;
-use crate::dice::Rank;
-
-/// The ranks that stay of so many dice, counting from the lowest.
-fn window(ranks: &[(Rank, i64)], dice: usize) -> std::ops::Range<usize> {
-    ranks.iter().fold(0..dice, |kept, (rank, n)| {
-        let within = rank.window(*n, kept.len());
-        kept.start + within.start..kept.start + within.end
-    })
-}
-
-/// One kind of die, with its faces in the order of the walk.
-struct Kind<W> {
-    faces: Vec<(Scalar, W)>,
-    /// The weight of the last k faces.
-    tails: Vec<W>,
-    /// How many faces have been walked.
-    done: usize,
-}
-
-impl<W: Weight> Kind<W> {
-    fn new(values: &Values<W>, falling: bool) -> Self {
-        let mut faces = values.items.to_vec();
-        faces.sort_unstable_by(|a, b| {
-            if falling {
-                b.0.compare(a.0)
-            } else {
-                a.0.compare(b.0)
-            }
-        });
-        Self {
-            tails: running_sums(faces.iter().rev().map(|(_, weight)| weight)),
-            faces,
-            done: 0,
-        }
-    }
-
-    fn left(&self) -> &W {
-        &self.tails[self.faces.len() - self.done]
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct State {
@@ -63,295 +24,199 @@ struct State {
     here: u32,
 }
 
+impl State {
+    /// The state once so many dice of one kind are found to show the face being walked.
+    fn after(&self, kind: usize, shown: u32) -> Self {
+        let kept = shown.saturating_sub(self.skip).min(self.take);
+        let mut left = self.left.clone();
+        left[kind] -= shown;
+        Self {
+            left,
+            skip: self.skip.saturating_sub(shown),
+            take: self.take - kept,
+            here: self.here + kept,
+        }
+    }
+}
+
+/// For each state, the weight of each memory of the fold.
 type States<A, W> = FxHashMap<State, FxHashMap<A, W>>;
 
-/// The distribution of a fold over the kept dice. `fold` is given each value that some of them show, and how
-/// many do, in rising or in falling order.
+/// The distribution of a fold over the kept dice. `fold` is given each value that some of them
+/// show, and how many do, in rising or in falling order.
 pub(super) fn walk<A: Merge + Clone, W: Weight>(
     cell: Cell<W>,
     budget: &Budget<'_>,
     start: A,
     fold: impl Fn(&A, Scalar, usize) -> Result<A, Failure>,
 ) -> Found<Dist<A, W>> {
-    let cell = cell.with_known_as_groups();
-    let counts = total_counts(
-        cell.groups.iter().map(|group| (&*group.brood, group.dice)),
-        budget,
-    )?;
-    let size = |counts: &Counts| counts.iter().map(|&count| count as usize).sum::<usize>();
-    let largest = counts
-        .items
-        .iter()
-        .map(|(counts, _)| size(counts))
-        .max()
-        .unwrap_or(0);
-    // The walk ends with the last kept die, so it starts from the end that is nearer to them.
-    let falling = window(&cell.ranks, largest).start >= largest - window(&cell.ranks, largest).end;
-    let mut kinds: Vec<Kind<W>> = cell
-        .groups
-        .iter()
-        .flat_map(|group| &group.brood.kinds)
-        .map(|kind| Kind::new(kind, falling))
-        .collect();
-
-    // Every state is weighed as if it had the most dice of each kind, so that all share one total.
-    let most: Vec<u32> = (0..kinds.len())
-        .map(|kind| {
-            counts
-                .items
-                .iter()
-                .map(|(counts, _)| counts[kind])
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
-    let words = counts.total.words()
-        + kinds
-            .iter()
-            .zip(&most)
-            .map(|(kind, &most)| (kind.left().words() - 1) * u64::from(most))
-            .sum::<u64>();
-    let cost = W::product_cost(words + largest as u64 / 16, 2);
-    budget.spend(counts.items.len() * kinds.len() + largest, cost)?;
-    let ways = |kinds: &[Kind<W>], dice: &mut dyn Iterator<Item = u32>| {
-        kinds
-            .iter()
-            .zip(dice)
-            .fold(W::of(1), |product, (kind, dice)| {
-                product.times(&W::ways(kind.left(), dice as usize))
-            })
-    };
-    let mut out = Mix::new(Lost::none());
-    out.lost
-        .add(&counts.lost, &ways(&kinds, &mut most.iter().copied()));
-    let mut states = States::default();
-    for (left, weight) in counts.items {
-        let (dice, padding) = (
-            size(&left),
-            ways(
-                &kinds,
-                &mut most.iter().zip(&left).map(|(most, own)| most - own),
-            ),
-        );
-        let kept = window(&cell.ranks, dice);
-        let state = State {
-            left,
-            skip: if falling { dice - kept.end } else { kept.start } as u32,
-            take: kept.len() as u32,
-            here: 0,
-        };
-        states.insert(
-            state,
-            FxHashMap::from_iter([(start.clone(), weight.times(&padding))]),
-        );
-    }
-
+    let (mut walker, mut states) = Walker::start(cell.with_known_as_groups(), budget, &start)?;
     let mut face = Scalar::ZERO;
     loop {
+        states = walker.fold(states, |memory, dice| fold(memory, face, dice))?;
+        match walker.next_face() {
+            Some(next) if !states.is_empty() => face = next,
+            _ => return Ok(walker.finished.finish()),
+        }
+        budget.spend(walker.kinds.len(), 20)?;
+        for kind in 0..walker.kinds.len() {
+            // A floating 2.0 and the whole number 2 are one face.
+            while walker.kinds[kind].pass(face) {
+                states = walker.deal(states, kind)?;
+            }
+        }
+    }
+}
+
+struct Walker<'a, A, W> {
+    kinds: Vec<OrderedFaces<W>>,
+    falling: bool,
+    budget: &'a Budget<'a>,
+    /// The units of work for a product of two weights.
+    product_cost: u64,
+    /// The memories of the pools that have no more dice to keep.
+    finished: Mix<A, W>,
+}
+
+impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
+    fn start(cell: Cell<W>, budget: &'a Budget<'a>, memory: &A) -> Found<(Self, States<A, W>)> {
+        let broods = cell.groups.iter().map(|group| (&*group.brood, group.dice));
+        let counts = total_counts(broods, budget)?;
+        let all_counts = || counts.items.iter().map(|(counts, _)| counts);
+        let largest = all_counts().map(size).max().unwrap_or(0);
+        // The walk ends with the last kept die, so it starts from the end that is nearer to them.
+        let kept = cell.window(largest);
+        let falling = kept.start >= largest - kept.end;
+        let in_order = |kind| OrderedFaces::new(kind, falling);
+        let kinds: Vec<OrderedFaces<W>> = cell.kinds().map(in_order).collect();
+
+        // Every state is weighed as if it had the most dice of each kind, so that all share a total.
+        let most_of = |kind: usize| all_counts().map(|own| own[kind]).max().unwrap_or(0);
+        let most: Vec<u32> = (0..kinds.len()).map(most_of).collect();
+        let mut words = counts.total.words() + largest as u64 / 16;
+        for (kind, &most) in kinds.iter().zip(&most) {
+            words += (kind.left().words() - 1) * u64::from(most);
+        }
+        let mut walker = Self {
+            kinds,
+            falling,
+            budget,
+            product_cost: W::product_cost(words, 2),
+            finished: Mix::new(Lost::none()),
+        };
+        let products = counts.items.len() * walker.kinds.len() + largest;
+        budget.spend(products, walker.product_cost)?;
+        let all_ways = walker.ways(most.iter().copied());
+        walker.finished.lost.add(&counts.lost, &all_ways);
+
+        let mut states = States::default();
+        for (left, weight) in counts.items {
+            let padding = walker.ways(most.iter().zip(&left).map(|(most, own)| most - own));
+            let dice = size(&left);
+            let kept = cell.window(dice);
+            let state = State {
+                left,
+                skip: if falling { dice - kept.end } else { kept.start } as u32,
+                take: kept.len() as u32,
+                here: 0,
+            };
+            let only = (memory.clone(), weight.times(&padding));
+            states.insert(state, FxHashMap::from_iter([only]));
+        }
+        Ok((walker, states))
+    }
+
+    /// The weight of so many dice of each kind showing any of the faces still to come.
+    fn ways(&self, dice: impl Iterator<Item = u32>) -> W {
+        let mut product = W::of(1);
+        for (kind, dice) in self.kinds.iter().zip(dice) {
+            product = product.times(&W::ways(kind.left(), dice as usize));
+        }
+        product
+    }
+
+    fn next_face(&self) -> Option<Scalar> {
+        let faces = self.kinds.iter().filter_map(OrderedFaces::next);
+        match self.falling {
+            true => faces.min_by(|a, b| b.compare(*a)),
+            false => faces.min_by(|a, b| a.compare(*b)),
+        }
+    }
+
+    /// Gives `step` the kept dice that show the face just walked, and sets aside the finished pools.
+    fn fold(
+        &mut self,
+        states: States<A, W>,
+        step: impl Fn(&A, usize) -> Result<A, Failure>,
+    ) -> Found<States<A, W>> {
+        let budget = self.budget;
         let mut going = States::default();
-        for (state, folds) in states {
-            let finished = (state.take == 0).then(|| ways(&kinds, &mut state.left.iter().copied()));
-            let next = finished.is_none().then(|| {
-                going
-                    .entry(State {
-                        here: 0,
-                        ..state.clone()
-                    })
-                    .or_default()
-            });
-            let mut next = next.ok_or(finished.unwrap_or_else(|| W::of(1)));
-            for (folded, weight) in folds {
-                let folded = if state.here == 0 {
-                    Ok(folded)
-                } else {
-                    fold(&folded, face, state.here as usize)
+        for (state, memories) in states {
+            let left = || state.left.iter().copied();
+            let stepped = |memory: A| {
+                let memory = match state.here {
+                    0 => Ok(memory),
+                    dice => step(&memory, dice as usize),
                 };
-                budget.spend(1, ENTRY + folded.as_ref().map_or(0, Merge::cost))?;
-                match (folded, &mut next) {
-                    (Ok(folded), Ok(next)) => add(next.entry(folded), weight),
-                    (Err(failure), Ok(_)) => out.lost.fail(
-                        failure,
-                        &weight.times(&ways(&kinds, &mut state.left.iter().copied())),
-                    ),
-                    (folded, Err(rest)) => out.put(budget, folded, &weight, rest)?,
+                budget.spend(1, ENTRY + memory.as_ref().map_or(0, Merge::cost))?;
+                Ok(memory)
+            };
+            if state.take == 0 {
+                let rest = self.ways(left());
+                for (memory, weight) in memories {
+                    self.finished.put(budget, stepped(memory)?, &weight, &rest)?;
+                }
+                continue;
+            }
+            let next = State {
+                here: 0,
+                ..state.clone()
+            };
+            let next = going.entry(next).or_default();
+            for (memory, weight) in memories {
+                match stepped(memory)? {
+                    Ok(memory) => add(next.entry(memory), weight),
+                    Err(failure) => {
+                        let weight = weight.times(&self.ways(left()));
+                        self.finished.lost.fail(failure, &weight);
+                    }
                 }
             }
         }
-        states = going;
-        let faces = kinds
-            .iter()
-            .filter_map(|kind| kind.faces.get(kind.done))
-            .map(|(face, _)| *face);
-        let next = faces.min_by(|a, b| {
-            if falling {
-                b.compare(*a)
-            } else {
-                a.compare(*b)
-            }
-        });
-        let Some(next) = next.filter(|_| !states.is_empty()) else {
-            return Ok(out.finish());
-        };
-        face = next;
-        budget.spend(kinds.len(), 20)?;
-        for (index, kind) in kinds.iter_mut().enumerate() {
-            // A floating 2.0 and the whole number 2 are one face.
-            while kind
-                .faces
-                .get(kind.done)
-                .is_some_and(|(own, _)| own.compare(face).is_eq())
-            {
-                kind.done += 1;
-                states = deal(states, index, kind, budget, cost)?;
+        Ok(going)
+    }
+
+    /// Splits every state by how many dice of one kind show the face that was just passed.
+    fn deal(&self, states: States<A, W>, index: usize) -> Found<States<A, W>> {
+        let kind = &self.kinds[index];
+        let hit = kind.last_weight();
+        let cost = self.product_cost;
+        let mut dealt = States::default();
+        let mut entries = 0;
+        for (state, memories) in states {
+            let dice = state.left[index] as usize;
+            // On a kind's last face, all its dice that are left must show it.
+            let fewest = if kind.next().is_none() { dice } else { 0 };
+            let stored: u64 = memories.keys().map(|own| ENTRY + cost + own.cost()).sum();
+            let each = stored + 4 * ENTRY + 2 * cost + 8 * state.left.len() as u64;
+            self.budget.spend(dice + 1 - fewest, each)?;
+            let binomials = W::binomials(dice, hit, kind.left());
+            for (shown, binomial) in binomials.into_iter().enumerate().skip(fewest) {
+                let factor = binomial.times(&W::ways(hit, shown));
+                let next = dealt.entry(state.after(index, shown as u32)).or_default();
+                let before = next.len();
+                for (memory, weight) in &memories {
+                    add(next.entry(memory.clone()), weight.times(&factor));
+                }
+                entries += (next.len() - before) as u64;
+                let entry_cost = memories.keys().next().map_or(0, Merge::cost);
+                self.budget.store(entries, entry_cost)?;
             }
         }
+        Ok(dealt)
     }
 }
 
 fn add<A, W: Weight>(entry: Entry<'_, A, W>, weight: W) {
     entry.and_modify(|sum| sum.add(&weight)).or_insert(weight);
-}
-
-/// Splits every state by how many dice of one kind show the face that was just walked.
-fn deal<A: Merge + Clone, W: Weight>(
-    states: States<A, W>,
-    index: usize,
-    kind: &Kind<W>,
-    budget: &Budget<'_>,
-    cost: u64,
-) -> Found<States<A, W>> {
-    let (hit, is_last) = (&kind.faces[kind.done - 1].1, kind.done == kind.faces.len());
-    let (mut dealt, mut entries) = (States::default(), 0);
-    for (state, folds) in states {
-        let dice = state.left[index] as usize;
-        let stored: u64 = folds
-            .keys()
-            .map(|folded| ENTRY + cost + folded.cost())
-            .sum();
-        budget.spend(
-            if is_last { 1 } else { dice + 1 },
-            stored + 4 * ENTRY + 2 * cost + 8 * state.left.len() as u64,
-        )?;
-        for (shown, binomial) in W::binomials(dice, hit, kind.left())
-            .into_iter()
-            .enumerate()
-            .skip(if is_last { dice } else { 0 })
-        {
-            let (factor, shown) = (binomial.times(&W::ways(hit, shown)), shown as u32);
-            let kept = shown.saturating_sub(state.skip).min(state.take);
-            let mut next = State {
-                skip: state.skip.saturating_sub(shown),
-                take: state.take - kept,
-                here: state.here + kept,
-                ..state.clone()
-            };
-            next.left[index] -= shown;
-            let next = dealt.entry(next).or_default();
-            let before = next.len();
-            folds.iter().for_each(|(folded, weight)| {
-                add(next.entry(folded.clone()), weight.times(&factor))
-            });
-            entries += (next.len() - before) as u64;
-            budget.store(entries, folds.keys().next().map_or(0, Merge::cost))?;
-        }
-    }
-    Ok(dealt)
-}
-
-/// The summed `score` of the highest or lowest few of some dice that are all alike, if that is what the cell holds.
-///
-/// It conditions on the face of the last die kept. The dice before that face are then independent, so their sum is a
-/// power of one polynomial, and Horner's rule gathers all the powers.
-pub(super) fn sum_of_end<W: Weight>(
-    cell: &Cell<W>,
-    budget: &Budget<'_>,
-    score: impl Fn(Scalar) -> Scalar,
-) -> Option<Found<Values<W>>> {
-    let ([group], []) = (&cell.groups[..], &cell.known[..]) else {
-        return None;
-    };
-    let (n, kept) = (group.dice, window(&cell.ranks, group.dice));
-    let kind = Kind::new(
-        group
-            .brood
-            .as_single()
-            .filter(|_| !kept.is_empty() && (kept.start == 0 || kept.end == n))?,
-        kept.end == n,
-    );
-    let scores: Vec<i64> = kind
-        .faces
-        .iter()
-        .map(|(face, _)| score(*face).as_int())
-        .collect::<Option<_>>()?;
-    let (low, high, k) = (*scores.iter().min()?, *scores.iter().max()?, kept.len());
-    let span = Some(high.abs_diff(low)).filter(|&span| span < 64 * scores.len() as u64)? as usize;
-    let (low_sum, _) = low.checked_mul(k as i64).zip(high.checked_mul(k as i64))?;
-    let sums = || {
-        let words = (kind.left().words() - 1) * n as u64 + W::of(2).words() * (n as u64 / 16 + 1);
-        budget.hold((span * k) as u64 + 1)?;
-        budget.spend(
-            scores.len().saturating_mul(k).saturating_mul(n),
-            16 + W::product_cost(words, words) / 2,
-        )?;
-        let horner = ((k - 1) * span / 2 + 1)
-            .saturating_mul(k - 1)
-            .saturating_mul(span / 3 + 1)
-            .saturating_mul(scores.len());
-        budget.spend(horner, W::product_cost(words / 2, kind.left().words()))?;
-        let mut sums = vec![W::of(0); span * k + 1];
-        let (mut before, mut mass) = (vec![W::of(0); span + 1], W::of(0));
-        let (mut first, mut last) = (span, 0);
-        for (walked, ((_, hit), score)) in kind.faces.iter().zip(&scores).enumerate() {
-            let place = score.abs_diff(low) as usize;
-            (first, last) = (first.min(place), last.max(place));
-            let (here, rest) = (
-                &kind.tails[scores.len() - walked],
-                &kind.tails[scores.len() - walked - 1],
-            );
-            let mut earlier = if k > 1 {
-                before[first..=last].to_vec()
-            } else {
-                Vec::new()
-            };
-            W::normalize(earlier.iter_mut(), mass.clone());
-            let powers = |weight: &W| {
-                (0..=n)
-                    .map(|power| W::ways(weight, power))
-                    .collect::<Vec<_>>()
-            };
-            let (ahead, hits, rests) = (W::binomials(n, &mass, here), powers(hit), powers(rest));
-            let (mut polynomial, most) = (Vec::new(), if walked == 0 { 0 } else { k - 1 });
-            for dice in (0..=most).rev() {
-                // So many dice come before this face, and enough of the others show it.
-                let mut enough = W::of(0);
-                for (shown, binomial) in W::binomials(n - dice, hit, rest)
-                    .iter()
-                    .enumerate()
-                    .skip(k - dice)
-                {
-                    enough.add_product(&binomial.times(&hits[shown]), &rests[n - dice - shown]);
-                }
-                polynomial = if polynomial.is_empty() {
-                    vec![W::of(0)]
-                } else {
-                    W::convolve(&earlier, &polynomial)
-                };
-                polynomial[(most - dice) * (place - first)].add_product(&ahead[dice], &enough);
-            }
-            let offset = most * first + (k - most) * place;
-            sums[offset..]
-                .iter_mut()
-                .zip(&polynomial)
-                .for_each(|(sum, weight)| sum.add(weight));
-            before[place].add(hit);
-            mass.add(hit);
-        }
-        let given = Dense {
-            low: low_sum,
-            weights: sums,
-        }
-        .into_values(Lost::none());
-        total_counts([(&*group.brood, n)].into_iter(), budget)?.then(budget, |_| Ok(given.clone()))
-    };
-    Some(sums())
 }

@@ -1,21 +1,30 @@
 //! The one complete engine, and so the definition of the language.
 //!
 //! It takes faces from a [`Source`] and reports to an [`Observer`] that compiles to nothing in `run`.
+#![deny(clippy::wildcard_enum_match_arm)]
 
+mod control;
 mod faces;
+mod fused;
 mod machine;
 mod observer;
 mod pool;
 mod quick;
+mod rank;
+mod reduce;
 mod results;
+mod rolling;
+mod scratch;
 mod source;
+mod values;
 
 use std::fmt;
 
 pub use faces::{Face, FaceSource, Request, Script};
-pub(crate) use machine::{Cell, Machine, Rolled, Scratch};
+pub(crate) use machine::Machine;
 pub(crate) use observer::{Draw, Observer, Unobserved};
 pub use results::Results;
+pub(crate) use scratch::{Cell, Rolled, Scratch};
 pub(crate) use source::Source;
 
 use crate::arith::Scalar;
@@ -96,7 +105,8 @@ impl Vm {
 
     /// Starts again as [`Vm::seeded`] would, keeping the scratch.
     pub fn reseed(&mut self, seed: u64) {
-        (self.generator, self.custom) = (Generator::new(seed), None);
+        self.generator = Generator::new(seed);
+        self.custom = None;
     }
 
     /// Goes on as [`Vm::with_faces`] would, keeping the scratch.

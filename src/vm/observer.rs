@@ -1,6 +1,6 @@
 //! What the machine reports as it runs. Dice are known to an observer by the ids that it gives them.
 
-use super::{Cell, Rolled};
+use super::scratch::{Cell, Rolled};
 use crate::arith::Scalar;
 use crate::dice::{Badge, Slots};
 

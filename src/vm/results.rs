@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Scratch;
+use super::scratch::Scratch;
 use crate::program::Code;
 use crate::syntax::same_name;
 use crate::value::Value;
@@ -43,15 +43,11 @@ impl<'a> Results<'a> {
     ) -> impl DoubleEndedIterator<Item = (Option<&'a str>, Value<'a>)> + ExactSizeIterator + use<'a>
     {
         let Self { code, scratch } = *self;
-        let result = move |index: usize| {
-            (
-                code.ir.statements[index]
-                    .name
-                    .map(|name| code.source.typed(name)),
-                value(code, scratch, index),
-            )
-        };
-        (code.ir.from_bags..code.ir.statements.len()).map(result)
+        let statements = code.ir.statements.iter().enumerate();
+        statements.skip(code.ir.from_bags).map(move |(index, own)| {
+            let name = own.name.map(|name| code.source.typed(name));
+            (name, value(code, scratch, index))
+        })
     }
 
     /// The result with this name, in any letter case.

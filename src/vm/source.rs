@@ -24,16 +24,18 @@ impl Source<'_> {
         out: &mut Vec<T>,
         make: impl Fn(u32, u64) -> T,
     ) -> Result<(), Fault> {
-        let (mut done, count) = (0, count as u32);
+        let count = count as u32;
         if let Self::Faces(_) = self {
-            return (0..count).try_for_each(|place| {
-                self.one(faces, texts)
-                    .map(|index| out.push(make(place, index)))
-            });
+            for place in 0..count {
+                out.push(make(place, self.one(faces, texts)?));
+            }
+            return Ok(());
         }
+        let mut done = 0;
         while done < count {
             let batching = Batching::new(faces.sides());
-            let (dice, before) = ((count - done).min(batching.size), out.len());
+            let dice = (count - done).min(batching.size);
+            let before = out.len();
             self.batch(batching, dice, |mut word| {
                 out.truncate(before);
                 out.extend((done..done + dice).map(|place| make(place, batching.take(&mut word))));
@@ -53,7 +55,8 @@ impl Source<'_> {
                 .find(&source.face(die).ok_or(Fault::FacesRanOut)?)
                 .ok_or(Fault::FaceNotOnDie);
         }
-        let (batching, mut index) = (Batching::new(faces.sides()), 0);
+        let batching = Batching::new(faces.sides());
+        let mut index = 0;
         self.batch(batching, 1, |mut word| {
             index = batching.take(&mut word);
             word
@@ -86,7 +89,7 @@ impl Source<'_> {
     pub(super) fn finish(&mut self) -> Result<(), Fault> {
         match self {
             Self::Faces(source) => source.finish().then_some(()).ok_or(Fault::FacesLeftOver),
-            _ => Ok(()),
+            Self::Generator(_) | Self::Words(_) => Ok(()),
         }
     }
 }

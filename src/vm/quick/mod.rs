@@ -1,10 +1,12 @@
 //! Runs fused code. What gives up puts the generator back as it was, and so leaves no trace.
 
 mod fold;
+mod rolled;
 mod stored;
 
 pub(super) use fold::die;
 use fold::plain;
+use rolled::Rolled;
 use stored::stored;
 
 use crate::arith::Scalar;
@@ -12,18 +14,7 @@ use crate::code::fused::{
     Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, Method, Plain, Pools, SMALL, Straight, Window,
 };
 use crate::dice::Slots;
-use crate::rng::Generator;
-
-/// A pool's value, and what it took.
-#[derive(Clone, Copy)]
-pub(super) struct Rolled {
-    pub value: i64,
-    /// Faces drawn after the first dice.
-    pub extra: u32,
-    /// Dice before and after keeping.
-    pub dice: u32,
-    pub kept: u32,
-}
+use crate::rng::{Batching, Generator};
 
 struct Params<'a>(&'a [i64]);
 
@@ -46,21 +37,20 @@ pub(super) fn straight(
     }
     let mut total = program.constant;
     for (&param, &factor) in params.iter().zip(&program.params) {
-        total += Some(param).filter(|param| (-SMALL..=SMALL).contains(param))? * factor;
+        if !(-SMALL..=SMALL).contains(&param) {
+            return None;
+        }
+        total += param * factor;
     }
-    // With a fourth arm, the choice would be a jump through a table.
-    Some(
-        total
-            + match &program.pools {
-                Pools::Die(die) => fold::die(die, generator),
-                Pools::One(pool) => plain(pool, generator) * pool.factor,
-                Pools::Several(pools) => pools
-                    .iter()
-                    .map(|pool| plain(pool, generator) * pool.factor)
-                    .sum(),
-                pools => pools_or_give_up(pools, generator, params)?,
-            },
-    )
+    let mut roll = |pool: &Plain| plain(pool, generator) * pool.factor;
+    let dice = match &program.pools {
+        Pools::Die(die) => fold::die(die, generator),
+        Pools::One(pool) => roll(pool),
+        Pools::Several(pools) => pools.iter().map(roll).sum(),
+        // With a fourth arm that looks inside, the choice would be a jump through a table.
+        pools @ Pools::Any(_) => pools_or_give_up(pools, generator, params)?,
+    };
+    Some(total + dice)
 }
 
 #[inline(never)]
@@ -68,11 +58,13 @@ fn pools_or_give_up(pools: &Pools, generator: &mut Generator, params: &[i64]) ->
     let Pools::Any(pools) = pools else {
         return None;
     };
-    let (saved, params) = (generator.clone(), Params(params));
+    let saved = generator.clone();
+    let params = Params(params);
     let total = pools.iter().try_fold(0, |total, (kernel, factor)| {
-        let dice = Some(count(kernel, &params)).filter(|&dice| {
-            matches!(kernel.count, Count::Fixed(_)) || dice <= MOST_COMPUTED.into()
-        })?;
+        let dice = count(kernel, &params);
+        if matches!(kernel.count, Count::Slot(_)) && dice > MOST_COMPUTED.into() {
+            return None;
+        }
         Some(total + factor * roll(kernel, dice as u32, generator, &params)?.value)
     });
     if total.is_none() {
@@ -143,18 +135,34 @@ fn roll(
             }
             _ => return None,
         },
-        // Which die an extra roll belongs to does not change a sum, so only the number still owed is kept.
         &Method::Exploding(window) => {
-            let add = |(sum, owed): (i64, u32), index: u64| {
-                (sum + index as i64, owed + u32::from(window.holds(index)))
-            };
-            let ((mut sum, mut owed), mut extra) = (batching.fold(generator, dice, (0, 0), add), 0);
-            while owed > 0 {
-                (sum, owed) = add((sum, owed - 1), batching.one(generator));
-                extra = Some(extra + 1).filter(|&extra| extra <= MOST_EXTRA)?;
-            }
-            whole(sum + kernel.first * i64::from(dice + extra), extra)
+            let (indices, extra) = exploding(batching, dice, window, generator)?;
+            whole(indices + kernel.first * i64::from(dice + extra), extra)
         }
         Method::Stored(plan) => stored(kernel, plan, dice as usize, generator)?,
     })
+}
+
+/// The sum of the indices of dice that explode, and how many extra rolls they took. Which die an
+/// extra roll belongs to does not change a sum, so only the number still owed is kept.
+#[inline(always)]
+fn exploding(
+    batching: Batching,
+    dice: u32,
+    explodes: Window,
+    generator: &mut Generator,
+) -> Option<(i64, u32)> {
+    let add = |(sum, owed): (i64, u32), index: u64| {
+        (sum + index as i64, owed + u32::from(explodes.holds(index)))
+    };
+    let (mut sum, mut owed) = batching.fold(generator, dice, (0, 0), add);
+    let mut extra = 0;
+    while owed > 0 {
+        (sum, owed) = add((sum, owed - 1), batching.one(generator));
+        extra += 1;
+        if extra > MOST_EXTRA {
+            return None;
+        }
+    }
+    Some((sum, extra))
 }

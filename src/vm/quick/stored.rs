@@ -1,8 +1,11 @@
 //! Pools that need their dice, held in a small array.
 
-use super::Rolled;
+use super::rolled::Rolled;
 use crate::code::fused::{Kernel, MOST_EXTRA, MOST_STORED, SMALL, Stored, Window};
 use crate::rng::Generator;
+
+/// Stands for a dropped die of a count.
+const UNTESTED: i32 = i32::MIN;
 
 /// Rolls into a small array, in which a die is its value less the first face.
 #[inline(never)]
@@ -15,7 +18,8 @@ pub(super) fn stored(
     if count > MOST_STORED {
         return None;
     }
-    let (batching, mut dice) = (kernel.batching, [0_i32; MOST_STORED]);
+    let batching = kernel.batching;
+    let mut dice = [0_i32; MOST_STORED];
 
     let (mut len, mut unfinished) = batching.fold(
         generator,
@@ -46,8 +50,10 @@ pub(super) fn stored(
             index = settle(plan, draw()?, &mut draw)?;
             let counted = index as i32 - i32::from(plan.penetrate);
             if plan.compound {
-                dice[place] = Some(dice[place] + counted + kernel.first as i32)
-                    .filter(|die| die.abs() <= SMALL as i32)?;
+                dice[place] += counted + kernel.first as i32;
+                if dice[place].abs() > SMALL as i32 {
+                    return None;
+                }
             } else {
                 // A sum and a count do not depend on order, so an extra die need not stand by its parent.
                 *dice.get_mut(len)? = counted;
@@ -57,7 +63,7 @@ pub(super) fn stored(
     }
     let window = plan.rank.map_or(0..len, |(rank, n)| rank.window(n, len));
     // A dropped die becomes one that is not tested, or one that adds nothing.
-    let dropped = if plan.scoring.is_some() { i32::MIN } else { 0 };
+    let dropped = if plan.scoring.is_some() { UNTESTED } else { 0 };
     let kept = match len {
         _ if window.len() == len => &dice[..len],
         0..=8 => keep::<8>(&mut dice, len, &window, dropped),
@@ -70,16 +76,7 @@ pub(super) fn stored(
     };
     let value = match plan.scoring {
         Some([success, double, failure]) => {
-            let hits = |window: Window| {
-                if window.is_empty() {
-                    0
-                } else {
-                    kept.iter()
-                        .filter(|&&die| (die != i32::MIN) & window.holds(i64::from(die) as u64))
-                        .count() as i64
-                }
-            };
-            hits(success) + hits(double) - hits(failure)
+            hits(kept, success) + hits(kept, double) - hits(kept, failure)
         }
         None => i64::from(kept.iter().sum::<i32>()) + kernel.first * window.len() as i64,
     };
@@ -89,6 +86,15 @@ pub(super) fn stored(
         dice: len as u32,
         kept: window.len() as u32,
     })
+}
+
+#[inline(always)]
+fn hits(dice: &[i32], window: Window) -> i64 {
+    if window.is_empty() {
+        return 0;
+    }
+    let is_hit = |&&die: &&i32| (die != UNTESTED) & window.holds(i64::from(die) as u64);
+    dice.iter().filter(is_hit).count() as i64
 }
 
 #[inline(always)]
@@ -117,7 +123,8 @@ fn keep<'d, const N: usize>(
             i32::MAX
         }
     };
-    let (keys, mut ranks): ([i32; N], _) = (std::array::from_fn(key), [0_i32; N]);
+    let keys: [i32; N] = std::array::from_fn(key);
+    let mut ranks = [0_i32; N];
     for &other in &keys[..len] {
         ranks
             .iter_mut()
