@@ -1,5 +1,5 @@
-//! The exact engine's budget. A unit is about one floating multiply-add in a vector loop. Whatever is stored is
-//! charged by its size too, so the one number bounds memory as well as time.
+//! The exact engine's budget. A unit is about one floating multiply-add in a vector loop. Whatever
+//! is stored is charged by its size too, so the one number bounds memory as well as time.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,7 +16,8 @@ pub(super) enum Refusal {
 
 pub(super) type Found<T> = Result<T, Refusal>;
 
-/// The units for putting a weight in a hash table, for running an instruction, and for storing a die.
+/// The units for putting a weight in a hash table, for running an instruction, and for storing a
+/// die.
 pub(super) const ENTRY: u64 = 100;
 pub(super) const INSTRUCTION: u64 = 250;
 pub(super) const DIE: u64 = 100;
@@ -87,7 +88,8 @@ impl<'a> Budget<'a> {
         Ok(Held { bytes, room })
     }
 
-    /// Refuses a table whose entries, each of which took about `cost` units to store, would take too much memory.
+    /// Refuses a table whose entries, each of which took about `cost` units to store, would take
+    /// too much memory.
     #[inline]
     pub fn store(&self, entries: u64, cost: u64) -> Found<()> {
         self.hold(entries.max(entries.saturating_mul(ENTRY + cost) / (2 * ENTRY)))

@@ -1,4 +1,5 @@
-//! A distribution over anything, and the ways to combine them that do not depend on what it is over.
+//! A distribution over anything, and the ways to combine them that do not depend on what it is
+//! over.
 
 use std::hash::Hash;
 
@@ -58,7 +59,8 @@ impl<W: Weight> Lost<W> {
     }
 }
 
-/// Outcomes with their weights. An outcome that is listed is possible, even if its weight has underflowed.
+/// Outcomes with their weights. An outcome that is listed is possible, even if its weight has
+/// underflowed.
 #[derive(Clone, PartialEq)]
 pub(super) struct Dist<K, W> {
     pub items: SmallVec<[(K, W); 1]>,
@@ -175,7 +177,8 @@ impl<K, W: Weight> Dist<K, W> {
     ) -> Found<Dist<L, W>> {
         let mut mix = Mix::new(self.lost);
         let is_certain = self.items.len() == 1 && mix.lost.is_none();
-        // What follows a later outcome tends to have the larger total, and starting with that spares rescaling the mix.
+        // What follows a later outcome tends to have the larger total, and starting with that
+        // spares rescaling the mix.
         for (outcome, weight) in self.items.into_iter().rev() {
             let next = follow(outcome)?;
             if is_certain {
@@ -285,18 +288,14 @@ impl<K: Merge, W: Weight> Mix<K, W> {
     ) -> Found<()> {
         match outcome {
             Ok(outcome) => {
-                let (cost, before) = (outcome.cost(), self.weights.len());
-                self.weights
-                    .entry(outcome)
-                    .or_insert_with(|| W::of(0))
-                    .add_product(a, b);
+                let cost = outcome.cost();
+                let before = self.weights.len();
+                let weight = self.weights.entry(outcome).or_insert_with(|| W::of(0));
+                weight.add_product(a, b);
+                let is_new = self.weights.len() > before;
                 budget.spend(
                     1,
-                    cost + if self.weights.len() > before {
-                        ENTRY * (a.words() + b.words())
-                    } else {
-                        0
-                    },
+                    cost + u64::from(is_new) * ENTRY * (a.words() + b.words()),
                 )?;
                 budget.store(self.weights.len() as u64, cost)
             }

@@ -9,7 +9,8 @@ use crate::limits::Limit;
 use crate::program::Code;
 use crate::vm::{Face, FaceSource, Machine, Request, Scratch, Source, Unobserved};
 
-/// Counts through sequences of faces like an odometer whose wheels are added as a run asks for them.
+/// Counts through sequences of faces like an odometer whose wheels are added as a run asks for
+/// them.
 struct Odometer {
     /// Each face's index, and its die's sides.
     wheels: Vec<(u64, u64)>,
@@ -26,14 +27,16 @@ impl FaceSource for Odometer {
                 .extend((self.chance >= self.least).then_some((0, die.sides())));
         }
         let (index, sides) = *self.wheels.get(self.used)?;
-        (self.used, self.chance) = (self.used + 1, self.chance / sides as f64);
+        self.used += 1;
+        self.chance /= sides as f64;
         die.face(index)
     }
 }
 
 impl Odometer {
     fn advance(&mut self) -> bool {
-        (self.used, self.chance) = (0, 1.0);
+        self.used = 0;
+        self.chance = 1.0;
         while let Some((index, sides)) = self.wheels.pop() {
             if index + 1 < sides {
                 self.wheels.push((index + 1, sides));

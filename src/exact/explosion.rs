@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::budget::{Budget, Found, Refusal};
 use super::dist::{Dist, Merge};
 use super::numbers::Values;
-use super::pool::{Brood, Counts, add_counts, split};
+use super::pool::{Brood, Counts, added_counts, split};
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Explosion, Slots};
@@ -140,9 +140,7 @@ impl<S: Slots> Exploder<'_, S> {
         };
         let first = counting(0, first.explodes);
         let extra = counting(kinds.len() - 2, extra.explodes);
-        let add = |a: &Dist<Counts, W>, b: &Dist<Counts, W>| {
-            a.pair(b, self.budget, |a, b| Ok(add_counts(a, b)))
-        };
+        let add = |a: &_, b: &_| added_counts(a, b, self.budget);
         let counts = self.chain(&first, &extra, depth, none, add)?;
         Ok(Brood { kinds, counts })
     }

@@ -1,13 +1,18 @@
 //! The exact engine: the ir worked out over distributions, in floats or in big integers.
 //!
-//! It does not model the limits on one run (draws, work, scratch, or a pool that explodes past its size): it gives
-//! the odds of the formula as if those were lifted.
+//! It does not model the limits on one run (draws, work, scratch, or a pool that explodes past its
+//! size): it gives the odds of the formula as if those were lifted.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod budget;
 mod dist;
 mod enumerate;
 mod evaluate;
 mod explosion;
+mod faces;
+mod float;
+mod integer;
+mod keep;
 mod need;
 mod numbers;
 mod odds;
@@ -53,28 +58,20 @@ pub(crate) struct Question<'a> {
 
 /// The odds of each target, or an error of the limit that finding them would pass.
 pub(crate) fn odds(question: &Question<'_>) -> Result<Vec<Odds>, Error> {
-    let Question {
-        code,
-        units,
-        cancel,
-        ..
-    } = *question;
-    let budget = Budget::new(units, code.limits.get(Limit::Outcomes), cancel);
+    let code = question.code;
+    let most_outcomes = code.limits.get(Limit::Outcomes);
+    let budget = Budget::new(question.units, most_outcomes, question.cancel);
     let found = if question.fractions {
         answer::<UBig>(question, &budget)
     } else {
         answer::<f64>(question, &budget)
     };
     found.map_err(|refusal| {
-        Error::fault(
-            if let Refusal::Over(limit) = refusal {
-                limit
-            } else {
-                Limit::Exact
-            },
-            &code.limits,
-            code.source.whole_span(),
-        )
+        let limit = match refusal {
+            Refusal::Over(limit) => limit,
+            Refusal::NoMethod => Limit::Exact,
+        };
+        code.error_at(limit, code.source.whole_span())
     })
 }
 
@@ -152,12 +149,12 @@ fn into_odds<W: Weight>(
         .map(|((value, _), weight)| (canonical(value, code.texts.len()), weight))
         .collect();
     items.sort_by(|a, b| a.0.compare(b.0));
-    items.dedup_by(|next, kept| {
-        next.0
-            .compare(kept.0)
-            .is_eq()
-            .then(|| kept.1.add(&next.1))
-            .is_some()
+    items.dedup_by(|(value, weight), (kept, sum)| {
+        let is_same = value.compare(*kept).is_eq();
+        if is_same {
+            sum.add(weight);
+        }
+        is_same
     });
     let mut numbers = items
         .iter()

@@ -1,5 +1,7 @@
 //! Arithmetic on distributions of values. Sums of whole numbers are products of polynomials.
 
+use std::cmp::Ordering;
+
 use super::budget::{Budget, ENTRY, Found};
 use super::dist::{Dist, Lost, Merge, sum};
 use super::weight::Weight;
@@ -19,15 +21,26 @@ pub(super) struct Dense<W> {
 impl<W: Weight> Dense<W> {
     pub fn into_values(self, lost: Lost<W>) -> Values<W> {
         let last = self.weights.len() - 1;
-        let possible = self
-            .weights
-            .into_iter()
-            .enumerate()
-            .filter(|(place, weight)| !weight.is_zero() || *place == 0 || *place == last);
+        let is_possible =
+            |(place, weight): &(usize, W)| !weight.is_zero() || [0, last].contains(place);
+        let possible = self.weights.into_iter().enumerate().filter(is_possible);
+        let number = |place: usize| Scalar::int(self.low + place as i64);
         Dist::weighed(
-            possible.map(|(place, weight)| (Scalar::int(self.low + place as i64), weight)),
+            possible.map(|(place, weight)| (number(place), weight)),
             lost,
         )
+    }
+
+    /// The standard deviation, if the weights are shares of `total`.
+    fn deviation(&self, total: &W) -> f64 {
+        let mut mean = 0.0;
+        let mut mean_square = 0.0;
+        for (weight, place) in self.weights.iter().zip(0..) {
+            let part = weight.share(total) * f64::from(place);
+            mean += part;
+            mean_square += part * f64::from(place);
+        }
+        (mean_square - mean.powi(2)).max(0.0).sqrt()
     }
 }
 
@@ -46,14 +59,15 @@ impl<W: Weight> Values<W> {
 
     /// The outcomes as a polynomial, if they are whole numbers close enough together.
     fn dense(&self) -> Option<Dense<W>> {
+        let (low, high) = self.ends()?;
         // Underflow leaves the far tails of a large sum empty, and those cost nothing.
-        let (low, high) = self
-            .ends()
-            .filter(|(low, high)| high.abs_diff(*low) < 64 * self.items.len() as u64)?;
+        if high.abs_diff(low) >= 64 * self.items.len() as u64 {
+            return None;
+        }
         let mut weights = vec![W::of(0); high.abs_diff(low) as usize + 1];
-        self.items.iter().for_each(|(value, weight)| {
-            weights[value.words().0.abs_diff(low) as usize] = weight.clone()
-        });
+        for (value, weight) in &self.items {
+            weights[value.words().0.abs_diff(low) as usize] = weight.clone();
+        }
         Some(Dense { low, weights })
     }
 
@@ -62,96 +76,84 @@ impl<W: Weight> Values<W> {
     }
 
     pub fn binary(&self, op: Binary, right: &Self, budget: &Budget<'_>, span: Span) -> Found<Self> {
-        if matches!(op, Binary::Add | Binary::Sub)
-            && self.items.len() * right.items.len() > 1
-            && let Some(((a, b), (c, d))) = self.ends().zip(right.ends())
-            && let Some((low, _)) = if op == Binary::Add {
-                a.checked_add(c).zip(b.checked_add(d))
-            } else {
-                a.checked_sub(d).zip(b.checked_sub(c))
-            }
+        if self.items.len() * right.items.len() > 1
+            && let Some(low) = self.lowest_sum(op, right)
             && let Some((left, mut other)) = self.dense().zip(right.dense())
         {
-            let (len, words) = (
-                left.weights.len() + other.weights.len() - 1,
-                self.total.words() + right.total.words(),
-            );
+            let len = left.weights.len() + other.weights.len() - 1;
+            let words = [self, right].map(|side| side.total.words());
+            let products = left.weights.len() * other.weights.len();
             budget.hold(len as u64)?;
-            budget.spend(len, 30 + ENTRY * (words - 2))?;
-            budget.spend(
-                left.weights.len() * other.weights.len(),
-                W::product_cost(self.total.words(), right.total.words()),
-            )?;
+            budget.spend(len, 30 + ENTRY * (words[0] + words[1] - 2))?;
+            budget.spend(products, W::product_cost(words[0], words[1]))?;
             if op == Binary::Sub {
                 other.weights.reverse();
             }
-            return Ok(Dense {
-                low,
-                weights: W::convolve(&left.weights, &other.weights),
-            }
-            .into_values(Lost::of_both(self, right)));
+            let weights = W::convolve(&left.weights, &other.weights);
+            return Ok(Dense { low, weights }.into_values(Lost::of_both(self, right)));
         }
         self.pair(right, budget, |&left, &right| {
             op.apply(left, right).map_err(|fault| (fault, span))
         })
     }
 
-    /// The sum of `n` independent copies.
-    pub fn sum_of(&self, n: usize, budget: &Budget<'_>, span: Span) -> Found<Self> {
-        let times = |end: i64| end.checked_mul(n as i64);
-        let dense = (n > 1 && self.items.len() > 1)
-            .then(|| self.dense())
-            .flatten();
-        match (
-            n,
-            self.ends()
-                .and_then(|(low, high)| times(low).zip(times(high)))
-                .zip(dense),
-        ) {
-            (0, _) => Ok(Self::certain(Scalar::ZERO)),
-            (1, _) => Ok(self.clone()),
-            (_, Some(((low, high), dense))) => {
-                budget.hold(high.abs_diff(low).saturating_add(1))?;
-                let (mean, square) = dense.weights.iter().zip(0..).fold(
-                    (0.0, 0.0),
-                    |(mean, square), (weight, place)| {
-                        let (share, place) = (weight.share(&self.total), f64::from(place));
-                        (mean + share * place, square + share * place.powi(2))
-                    },
-                );
-                let deviation = (square - mean.powi(2)).max(0.0).sqrt();
-                budget.spend(
-                    1,
-                    W::power_cost(
-                        dense.weights.len() as u64,
-                        deviation,
-                        self.total.words(),
-                        n as u64,
-                    ),
-                )?;
-                let whole = Dist {
-                    items: [((), self.mass())].into(),
-                    lost: self.lost.clone(),
-                    total: self.total.clone(),
-                };
-                let lost = if self.lost.is_none() {
-                    Lost::none()
-                } else {
-                    whole
-                        .repeated(n, |a, b| a.pair(b, budget, |_, _| Ok(())))?
-                        .lost
-                };
-                Ok(Dense {
-                    low,
-                    weights: W::power(&dense.weights, n),
-                }
-                .into_values(lost))
-            }
-            _ => self.repeated(n, |a, b| a.binary(Binary::Add, b, budget, span)),
+    /// The lowest result of adding or subtracting whole numbers, if no result can overflow.
+    fn lowest_sum(&self, op: Binary, right: &Self) -> Option<i64> {
+        if !matches!(op, Binary::Add | Binary::Sub) {
+            return None;
+        }
+        let (low, high) = self.ends()?;
+        let (right_low, right_high) = right.ends()?;
+        if op == Binary::Add {
+            high.checked_add(right_high).and(low.checked_add(right_low))
+        } else {
+            high.checked_sub(right_low).and(low.checked_sub(right_high))
         }
     }
 
-    /// 1 or 0. Each left value is placed among the sorted right ones, so the time is not that of every pair.
+    /// The sum of `n` independent copies.
+    pub fn sum_of(&self, n: usize, budget: &Budget<'_>, span: Span) -> Found<Self> {
+        match n {
+            0 => return Ok(Self::certain(Scalar::ZERO)),
+            1 => return Ok(self.clone()),
+            _ => {}
+        }
+        let times = |end: i64| end.checked_mul(n as i64);
+        let ends = self
+            .ends()
+            .and_then(|(low, high)| times(low).zip(times(high)));
+        let dense = self.dense().filter(|_| self.items.len() > 1);
+        let Some(((low, high), dense)) = ends.zip(dense) else {
+            return self.repeated(n, |a, b| a.binary(Binary::Add, b, budget, span));
+        };
+        budget.hold(high.abs_diff(low).saturating_add(1))?;
+        let terms = dense.weights.len() as u64;
+        let deviation = dense.deviation(&self.total);
+        budget.spend(
+            1,
+            W::power_cost(terms, deviation, self.total.words(), n as u64),
+        )?;
+        let lost = self.lost_in(n, budget)?;
+        let weights = W::power(&dense.weights, n);
+        Ok(Dense { low, weights }.into_values(lost))
+    }
+
+    /// What is lost in any of `n` independent copies.
+    fn lost_in(&self, n: usize, budget: &Budget<'_>) -> Found<Lost<W>> {
+        if self.lost.is_none() {
+            return Ok(Lost::none());
+        }
+        let one = Dist {
+            items: [((), self.mass())].into(),
+            lost: self.lost.clone(),
+            total: self.total.clone(),
+        };
+        let all = one.repeated(n, |a, b| a.pair(b, budget, |_, _| Ok(())))?;
+        Ok(all.lost)
+    }
+
+    /// 1 or 0. Each left value is placed among the sorted right ones, so the time is not that of
+    /// every pair.
     pub fn compare(&self, relation: Compare, mut right: Self, budget: &Budget<'_>) -> Found<Self> {
         if self.items.len().min(right.items.len()) < 4 {
             return self.pair(&right, budget, |&left, &right| {
@@ -164,30 +166,24 @@ impl<W: Weight> Values<W> {
         )?;
         right.sort();
         let weights = || right.items.iter().map(|(_, weight)| weight);
-        let (below, above) = (running_sums(weights()), running_sums(weights().rev()));
+        let below = running_sums(weights());
+        let above = running_sums(weights().rev());
+        let len = right.items.len();
+        // The weights of failure and of success, if they are possible.
         let mut sides = [None, None];
         for (value, weight) in &self.items {
-            let (start, len) = (
-                right
-                    .items
-                    .partition_point(|(other, _)| other.compare(*value).is_lt()),
-                right.items.len(),
-            );
-            let end = right
-                .items
-                .partition_point(|(other, _)| other.compare(*value).is_le());
+            let order = |(other, _): &(Scalar, W)| value.compare(*other);
+            let start = right.items.partition_point(|other| order(other).is_gt());
+            let end = right.items.partition_point(|other| order(other).is_ge());
+            let equal = sum(weights().take(end).skip(start));
             let parts = [
-                (start, &below[start]),
-                (end - start, &sum(weights().take(end).skip(start))),
-                (len - end, &above[len - end]),
+                (Ordering::Greater, start, &below[start]),
+                (Ordering::Equal, end - start, &equal),
+                (Ordering::Less, len - end, &above[len - end]),
             ];
-            for ((_, mass), side) in parts
-                .into_iter()
-                .zip([1, 0, -1])
-                .filter(|((count, _), _)| *count > 0)
-            {
-                sides[usize::from(relation.accepts(side.cmp(&0)))]
-                    .get_or_insert_with(|| W::of(0))
+            for (order, _, mass) in parts.into_iter().filter(|(_, count, _)| *count > 0) {
+                let side = &mut sides[usize::from(relation.accepts(order))];
+                side.get_or_insert_with(|| W::of(0))
                     .add_product(weight, mass);
             }
         }

@@ -78,7 +78,8 @@ impl<W: Weight> NodeOdds<W> {
         budget: &Budget<'_>,
         mut follow: impl FnMut(K) -> Found<Self>,
     ) -> Found<Self> {
-        // A node has cells in every case or in none, but a case in which all failed has either form.
+        // A node has cells in every case or in none, but a case in which all failed has either
+        // form.
         let mut values = Mix::new(cases.lost.clone());
         let mut cells = None;
         let is_certain = cases.as_certain().is_some();

@@ -1,8 +1,9 @@
 //! Pools that are not yet rolled.
 //!
-//! A pool is kept as groups of independent first dice. Steps turn each first die into some dice of a few *kinds*
-//! (exploding faces and the others, say), and dice of one kind are independent and alike. So a step costs the same
-//! for any number of dice, and the number matters only when the pool is reduced.
+//! A pool is kept as groups of independent first dice. Steps turn each first die into some dice of
+//! a few *kinds* (exploding faces and the others, say), and dice of one kind are independent and
+//! alike. So a step costs the same for any number of dice, and the number matters only when the
+//! pool is reduced.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::budget::{Budget, DIE, ENTRY, Found};
-use super::dist::{Dist, Failure, Lost, Merge};
+use super::dist::{Dist, Failure, Lost, Merge, sum};
 use super::numbers::Values;
 use super::weight::Weight;
 use crate::arith::Scalar;
@@ -30,14 +31,26 @@ impl Merge for Known {
     }
 }
 
-pub(super) fn add_counts(a: &Counts, b: &Counts) -> Counts {
-    a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).collect()
+/// How many dice there are in all.
+pub(super) fn size(counts: &Counts) -> usize {
+    counts.iter().map(|&count| count as usize).sum()
+}
+
+pub(super) fn added_counts<W: Weight>(
+    a: &Dist<Counts, W>,
+    b: &Dist<Counts, W>,
+    budget: &Budget<'_>,
+) -> Found<Dist<Counts, W>> {
+    a.pair(b, budget, |a, b| {
+        Ok(a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).collect())
+    })
 }
 
 /// What one die turns into.
 #[derive(Clone, PartialEq)]
 pub(super) struct Brood<W> {
-    /// The values of a die of each kind. Nothing is lost in them; one that no count has may be empty.
+    /// The values of a die of each kind. Nothing is lost in them; one that no count has may be
+    /// empty.
     pub kinds: Vec<Values<W>>,
     pub counts: Dist<Counts, W>,
 }
@@ -70,24 +83,19 @@ impl<W: Weight> Brood<W> {
         budget: &Budget<'_>,
         step: impl Fn(&Values<W>) -> Found<Self>,
     ) -> Found<Self> {
-        let broods = self.kinds.iter().map(|kind| {
-            if kind.items.is_empty() {
-                Ok(Self::single(Dist::certain(Scalar::ZERO)))
-            } else {
-                step(kind)
-            }
-        });
-        let broods: Vec<Self> = broods.collect::<Found<_>>()?;
+        let mut broods = Vec::with_capacity(self.kinds.len());
+        for kind in &self.kinds {
+            broods.push(match kind.items.is_empty() {
+                true => Self::single(Dist::certain(Scalar::ZERO)),
+                false => step(kind)?,
+            });
+        }
         let counts = self.counts.clone().then(budget, |counts| {
-            total_counts(
-                broods.iter().zip(counts.into_iter().map(|n| n as usize)),
-                budget,
-            )
+            let dice = counts.into_iter().map(|n| n as usize);
+            total_counts(broods.iter().zip(dice), budget)
         })?;
-        Ok(Self {
-            kinds: broods.into_iter().flat_map(|brood| brood.kinds).collect(),
-            counts,
-        })
+        let kinds = broods.into_iter().flat_map(|brood| brood.kinds).collect();
+        Ok(Self { kinds, counts })
     }
 }
 
@@ -97,23 +105,17 @@ pub(super) fn total_counts<'a, W: Weight + 'a>(
     budget: &Budget<'_>,
 ) -> Found<Dist<Counts, W>> {
     let mut total = Dist::certain(Counts::new());
+    let mut kinds = 0;
     for (brood, n) in broods {
         let own = match n {
             0 => Dist::certain(smallvec![0; brood.kinds.len()]),
-            _ => brood
-                .counts
-                .repeated(n, |a, b| a.pair(b, budget, |a, b| Ok(add_counts(a, b))))?,
+            _ => (brood.counts).repeated(n, |a, b| added_counts(a, b, budget))?,
         };
-        budget.spend(
-            total.items.len() * own.items.len(),
-            total
-                .items
-                .first()
-                .map_or(0, |(counts, _)| 4 * counts.len() as u64),
-        )?;
+        budget.spend(total.items.len() * own.items.len(), 4 * kinds)?;
         total = total.pair(&own, budget, |before, own| {
             Ok(before.iter().chain(own).copied().collect())
         })?;
+        kinds += brood.kinds.len() as u64;
     }
     Ok(total)
 }
@@ -125,7 +127,8 @@ pub(super) struct Group<W> {
     pub brood: Rc<Brood<W>>,
 }
 
-/// Groups are the same only if they share their brood: to compare distributions would cost more than it saved.
+/// Groups are the same only if they share their brood: to compare distributions would cost more
+/// than it saved.
 impl<W> PartialEq for Group<W> {
     fn eq(&self, other: &Self) -> bool {
         self.dice == other.dice && Rc::ptr_eq(&self.brood, &other.brood)
@@ -204,7 +207,7 @@ impl<W: Weight> Cell<W> {
     pub fn most_dice(&self) -> usize {
         let of_group = |group: &Group<W>| {
             let broods = group.brood.counts.items.iter();
-            let sizes = broods.map(|(counts, _)| counts.iter().map(|&n| n as usize).sum());
+            let sizes = broods.map(|(counts, _)| size(counts));
             group.dice.saturating_mul(sizes.max().unwrap_or(0))
         };
         let unrolled = self.groups.iter().map(of_group);
@@ -258,23 +261,32 @@ impl<W: Weight> Cell<W> {
         self
     }
 
+    /// The ranks that stay of so many dice once the keeps and drops are done. Rank 0 is the lowest.
+    pub fn window(&self, dice: usize) -> std::ops::Range<usize> {
+        self.ranks.iter().fold(0..dice, |kept, (rank, n)| {
+            let within = rank.window(*n, kept.len());
+            kept.start + within.start..kept.start + within.end
+        })
+    }
+
     /// Gives every die the value that `change` makes of it. No ranks are still to be done.
     pub fn change(
         mut self,
         budget: &Budget<'_>,
         change: impl Fn(Scalar) -> Result<Scalar, Failure>,
     ) -> Found<Dist<Self, W>> {
+        let step = |kind: &Values<W>| kind.clone().map(budget, &change).map(Brood::single);
         for group in &mut self.groups {
-            group.brood = Rc::new(group.brood.after(budget, |kind| {
-                Ok(Brood::single(kind.clone().map(budget, &change)?))
-            })?);
+            group.brood = Rc::new(group.brood.after(budget, step)?);
         }
-        let changed = self
-            .known
-            .iter_mut()
-            .try_for_each(|die| change(*die).map(|value| *die = value));
+        for die in &mut self.known {
+            match change(*die) {
+                Ok(value) => *die = value,
+                Err(failure) => return Ok(Dist::failing(failure)),
+            }
+        }
         self.sort();
-        Ok(Dist::of(changed.map(|()| self)))
+        Ok(Dist::certain(self))
     }
 
     /// Keeps the dice that pass. No ranks are still to be done.
@@ -303,24 +315,15 @@ pub(super) fn split<W: Weight>(
     passes: impl Fn(Scalar) -> bool,
 ) -> Found<Split<W>> {
     budget.spend(values.items.len(), ENTRY + values.total.words())?;
-    let (passing, failing): (Vec<_>, Vec<_>) = values
-        .items
-        .iter()
-        .cloned()
-        .partition(|(value, _)| passes(*value));
-    let side = |passed: bool, items: &[(Scalar, W)]| {
-        (!items.is_empty()).then(|| (passed, super::dist::sum(items.iter().map(|item| &item.1))))
-    };
-    let sides = Dist::weighed(
-        side(false, &failing)
-            .into_iter()
-            .chain(side(true, &passing)),
-        Lost::none(),
-    );
-    Ok((
-        [failing, passing].map(|items| Dist::weighed(items, Lost::none())),
-        sides,
-    ))
+    let mut parts = [Vec::new(), Vec::new()];
+    for (value, weight) in &values.items {
+        parts[usize::from(passes(*value))].push((*value, weight.clone()));
+    }
+    let possible = [false, true].into_iter().zip(&parts);
+    let possible = possible.filter(|(_, part)| !part.is_empty());
+    let sides = possible.map(|(passed, part)| (passed, sum(part.iter().map(|(_, weight)| weight))));
+    let sides = Dist::weighed(sides, Lost::none());
+    Ok((parts.map(|part| Dist::weighed(part, Lost::none())), sides))
 }
 
 pub(super) fn face_values<W: Weight>(faces: Faces<'_>, budget: &Budget<'_>) -> Found<Values<W>> {

@@ -4,10 +4,11 @@ use std::hash::Hash;
 
 use super::budget::{Budget, DIE, Found, Refusal};
 use super::dist::{Dist, Failure, Merge};
+use super::keep::KeptEnd;
 use super::numbers::Values;
 use super::overflow::{Adding, adding};
-use super::pool::{Cell, Known};
-use super::walk::{sum_of_end, walk};
+use super::pool::{Cell, Group, Known};
+use super::walk::walk;
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Fold, Mean, Reducer, Sets, Slots, Sum};
@@ -46,17 +47,16 @@ pub(super) struct Reduction<'a, S> {
 
 impl<S: Slots> Reduction<'_, S> {
     /// The value of a cell whose dice are all known.
-    pub fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, Failure> {
-        let value = self.reducer.apply(&cell.known, self.slots, self.texts);
-        value
-            .and_then(|value| {
-                if cell.value == Scalar::ZERO {
-                    Ok(value)
-                } else {
-                    Binary::Add.apply(cell.value, value)
-                }
-            })
-            .map_err(|fault| (fault, self.span))
+    fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, Failure> {
+        let at = |fault| (fault, self.span);
+        let value = self
+            .reducer
+            .apply(&cell.known, self.slots, self.texts)
+            .map_err(at)?;
+        if cell.value == Scalar::ZERO {
+            return Ok(value);
+        }
+        Binary::Add.apply(cell.value, value).map_err(at)
     }
 
     /// How the dice may be added. There is no method if only a run's own order will do.
@@ -134,45 +134,48 @@ impl<S: Slots> Reduction<'_, S> {
         cell: Cell<W>,
         score: impl Fn(Scalar) -> Scalar + Copy,
     ) -> Found<Values<W>> {
-        let (budget, span) = (self.budget, self.span);
+        let add = |&sum: &Scalar, face, dice| self.plus_times(sum, score(face), dice);
         if !cell.ranks.is_empty() {
-            return sum_of_end(&cell, budget, score).unwrap_or_else(|| {
-                walk(cell, budget, Scalar::ZERO, |&sum, face, count| {
-                    self.plus_times(sum, score(face), count)
-                })
-            });
-        }
-        let add = |sum: Option<Values<W>>, part: Values<W>| {
-            sum.map_or_else(
-                || Ok(part.clone()),
-                |sum| sum.binary(Binary::Add, &part, budget, span),
-            )
-            .map(Some)
-        };
-        let known = cell.known.iter().try_fold(Scalar::ZERO, |sum, &die| {
-            self.plus_times(sum, score(die), 1)
-        });
-        let mut total = (!cell.known.is_empty()).then(|| Dist::of(known));
-        for group in &cell.groups {
-            let scored = |kind: &Values<W>| {
-                if matches!(self.reducer, Reducer::Sum) {
-                    Ok(kind.clone())
-                } else {
-                    kind.clone().map(budget, |die| Ok(score(die)))
-                }
+            return match KeptEnd::of(&cell, score) {
+                Some(end) => end.sums(self.budget),
+                None => walk(cell, self.budget, Scalar::ZERO, add),
             };
-            let kinds: Vec<Values<W>> =
-                group.brood.kinds.iter().map(scored).collect::<Found<_>>()?;
-            let one = group.brood.counts.clone().then(budget, |counts| {
-                let mut parts = kinds.iter().zip(counts).filter(|(_, count)| *count > 0);
-                let sum = parts.try_fold(None, |sum, (kind, count)| {
-                    add(sum, kind.sum_of(count as usize, budget, span)?)
-                })?;
-                Ok(sum.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
-            })?;
-            total = add(total, one.sum_of(group.dice, budget, span)?)?;
         }
-        Ok(total.unwrap_or_else(|| Dist::certain(Scalar::ZERO)))
+        let known = (cell.known.iter()).try_fold(Scalar::ZERO, |sum, &die| add(&sum, die, 1));
+        let known = (!cell.known.is_empty()).then(|| Ok(Dist::of(known)));
+        let groups = cell.groups.iter().map(|group| self.group_sum(group, score));
+        self.total(known.into_iter().chain(groups))
+    }
+
+    fn group_sum<W: Weight>(
+        &self,
+        group: &Group<W>,
+        score: impl Fn(Scalar) -> Scalar,
+    ) -> Found<Values<W>> {
+        let Self { budget, span, .. } = *self;
+        let mut kinds = group.brood.kinds.clone();
+        if !matches!(self.reducer, Reducer::Sum) {
+            let scored = |kind: Values<W>| kind.map(budget, |die| Ok(score(die)));
+            kinds = kinds.into_iter().map(scored).collect::<Found<_>>()?;
+        }
+        let of_one_first_die = group.brood.counts.clone().then(budget, |counts| {
+            let present = kinds.iter().zip(counts).filter(|(_, dice)| *dice > 0);
+            self.total(present.map(|(kind, dice)| kind.sum_of(dice as usize, budget, span)))
+        })?;
+        of_one_first_die.sum_of(group.dice, budget, span)
+    }
+
+    /// The sum of independent parts.
+    fn total<W: Weight>(
+        &self,
+        mut parts: impl Iterator<Item = Found<Values<W>>>,
+    ) -> Found<Values<W>> {
+        let Some(first) = parts.next() else {
+            return Ok(Dist::certain(Scalar::ZERO));
+        };
+        parts.try_fold(first?, |sum, part| {
+            sum.binary(Binary::Add, &part?, self.budget, self.span)
+        })
     }
 
     /// Carries the memory of a fold through a walk over the faces.

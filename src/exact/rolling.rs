@@ -37,7 +37,8 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
         })
     }
 
-    /// The values of a die once it stands, if it starts with `values` and earlier dice show `shown`.
+    /// The values of a die once it stands, if it starts with `values` and earlier dice show
+    /// `shown`.
     pub fn settled(&self, values: &Values<W>, shown: &[Scalar]) -> Found<Values<W>> {
         let rejects = |value: Scalar, mut once_left: bool| {
             self.rolling
@@ -53,7 +54,8 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
                 Ok(if replaced { by } else { &kept }.clone())
             })
         };
-        // Until `r` and `u` accept a face `ro` is not spent. After that, whatever they accept stands.
+        // Until `r` and `u` accept a face `ro` is not spent. After that, whatever they accept
+        // stands.
         let accepted = replace(values, &|value| rejects(value, false), &standing)?;
         replace(&accepted, &|value| rejects(value, true), &standing)
     }
@@ -73,7 +75,8 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
         exploder.brood(first, &self.settled(&self.faces, &[])?, tolerance)
     }
 
-    /// `u` depends on the order of the dice, so they are taken one by one. That needs them to be all alike.
+    /// `u` depends on the order of the dice, so they are taken one by one. That needs them to be
+    /// all alike.
     pub fn unique(&self, cell: Cell<W>) -> Found<Dist<Cell<W>, W>> {
         let (group, values) = match (&cell.groups[..], &cell.known[..], &cell.ranks[..]) {
             ([], [], _) => return Ok(Dist::certain(cell)),

@@ -28,8 +28,8 @@ struct Needed<'a> {
     /// The last statement that reads it.
     last_reader: usize,
     reads: Vec<Read<'a>>,
-    /// Whether it is the last reader of a statement that is taken apart. The cases of that statement
-    /// then have the same future, which is worth remembering.
+    /// Whether it is the last reader of a statement that is taken apart. The cases of that
+    /// statement then have the same future, which is worth remembering.
     ends_cases: bool,
     /// The number of the case that it is bound to.
     case: u64,

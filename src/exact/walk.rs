@@ -90,7 +90,8 @@ impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
         let in_order = |kind| OrderedFaces::new(kind, falling);
         let kinds: Vec<OrderedFaces<W>> = cell.kinds().map(in_order).collect();
 
-        // Every state is weighed as if it had the most dice of each kind, so that all share a total.
+        // Every state is weighed as if it had the most dice of each kind, so that all share a
+        // total.
         let most_of = |kind: usize| all_counts().map(|own| own[kind]).max().unwrap_or(0);
         let most: Vec<u32> = (0..kinds.len()).map(most_of).collect();
         let mut words = counts.total.words() + largest as u64 / 16;
@@ -143,7 +144,8 @@ impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
         }
     }
 
-    /// Gives `step` the kept dice that show the face just walked, and sets aside the finished pools.
+    /// Gives `step` the kept dice that show the face just walked, and sets aside the finished
+    /// pools.
     fn fold(
         &mut self,
         states: States<A, W>,
@@ -164,7 +166,8 @@ impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
             if state.take == 0 {
                 let rest = self.ways(left());
                 for (memory, weight) in memories {
-                    self.finished.put(budget, stepped(memory)?, &weight, &rest)?;
+                    self.finished
+                        .put(budget, stepped(memory)?, &weight, &rest)?;
                 }
                 continue;
             }
