@@ -15,9 +15,9 @@ use crate::syntax::{self, Dialect, Reading};
 
 /// A file of `name = …` and `name := …` statements. It is cheap to clone.
 ///
-/// A bag is read the first time that a formula is compiled with it, in that formula's dialect, and never again:
-/// later formulas cost only the entries that they use. Its errors come from [`Compiler::compile`](crate::Compiler::compile)
-/// and have a [`location`](Error::location).
+/// A bag is read the first time that a formula is compiled with it, in that formula's dialect, and
+/// never again: later formulas cost only the entries that they use. Its errors come from
+/// [`Compiler::compile`](crate::Compiler::compile) and have a [`location`](Error::location).
 ///
 /// ```
 /// use dicevm::{Bag, Compiler, Script, Vm};
@@ -122,7 +122,8 @@ impl Bag {
     }
 
     fn read(&self, dialect: Dialect) -> Result<Index, Error> {
-        // The index serves every compiler, so each entry meets a compiler's own depth limit when it is used.
+        // The index serves every compiler, so each entry meets a compiler's own depth limit when it
+        // is used.
         let limits = Limits::new().with(Limit::Depth, 4096);
         let reading = Reading {
             dialect,

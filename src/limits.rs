@@ -129,7 +129,8 @@ impl Limits {
         Self::DEFAULT
     }
 
-    /// Sets one limit. A value beyond what the engines can index is lowered to that; [`get`](Self::get) tells.
+    /// Sets one limit. A value beyond what the engines can index is lowered to that;
+    /// [`get`](Self::get) tells.
     #[must_use]
     pub const fn with(mut self, limit: Limit, value: u64) -> Self {
         let ceiling = limit.entry().ceiling;

@@ -10,7 +10,8 @@ use crate::explain::explain;
 pub(crate) use crate::ir::{Leave, Range, Take};
 use crate::syntax::Dialect;
 
-/// A formula compiled to bytecode. It is immutable, cheap to clone, and can be shared between threads.
+/// A formula compiled to bytecode. It is immutable, cheap to clone, and can be shared between
+/// threads.
 ///
 /// ```
 /// use dicevm::{Program, Vm};
@@ -37,7 +38,8 @@ impl Program {
         self.code.dialect
     }
 
-    /// The names of the parameters, in the order in which [`run_with`](Self::run_with) takes their values.
+    /// The names of the parameters, in the order in which [`run_with`](Self::run_with) takes their
+    /// values.
     pub fn params(&self) -> impl ExactSizeIterator<Item = &str> {
         self.code.ir.params.iter().map(String::as_str)
     }
@@ -47,8 +49,8 @@ impl Program {
         &self.code.warnings
     }
 
-    /// Whole numbers below and above every number that the last result can be, where the compiler can prove any.
-    /// They may be wider than the values that occur.
+    /// Whole numbers below and above every number that the last result can be, where the compiler
+    /// can prove any. They may be wider than the values that occur.
     ///
     /// ```
     /// # use dicevm::Program;
@@ -65,7 +67,8 @@ impl Program {
             .map_or((None, None), Range::bounds)
     }
 
-    /// What the program does in plain words, a line for each statement. The wording is not promised.
+    /// What the program does in plain words, a line for each statement. The wording is not
+    /// promised.
     ///
     /// ```
     /// let words = dicevm::Program::compile("4d6kh3")?.explain();

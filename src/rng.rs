@@ -1,8 +1,10 @@
-//! Exactly uniform faces from 64-bit words. `spec/random.md` defines this stream, and seeds depend on it.
+//! Exactly uniform faces from 64-bit words. `spec/random.md` defines this stream, and seeds depend
+//! on it.
 //!
-//! A word is read as a fraction. Multiplying it by the sides moves one face into the high half and leaves
-//! the rest in the low half, so one word gives a batch of dice (Brackett-Rozinsky and Lemire, "Batched
-//! Ranged Random Integer Generation", 2024). What is left at the end tells whether the word was fair.
+//! A word is read as a fraction. Multiplying it by the sides moves one face into the high half and
+//! leaves the rest in the low half, so one word gives a batch of dice (Brackett-Rozinsky and
+//! Lemire, "Batched Ranged Random Integer Generation", 2024). What is left at the end tells whether
+//! the word was fair.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -12,9 +14,11 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 /// A batch has at most 2^56 different results, so fewer than one word in 256 is rejected.
 const BATCH_BITS: u32 = 56;
 
-/// The most dice in a batch, by the bits of the highest index. A lookup is quicker than the division.
+/// The most dice in a batch, by the bits of the highest index. A lookup is quicker than the
+/// division.
 const SIZES: [u8; 65] = {
-    let (mut sizes, mut bits) = ([1; 65], 0);
+    let mut sizes = [1; 65];
+    let mut bits = 0;
     while bits <= BATCH_BITS {
         sizes[bits as usize] = (BATCH_BITS / if bits == 0 { 1 } else { bits }) as u8;
         bits += 1;
@@ -104,7 +108,8 @@ impl Batching {
         rest >= self.safe || is_fair(rest, self.sides, dice)
     }
 
-    /// Folds the indices of one batch of `dice` faces into `start`. A rejected word leaves no trace in the result.
+    /// Folds the indices of one batch of `dice` faces into `start`. A rejected word leaves no trace
+    /// in the result.
     #[inline(always)]
     pub fn batch<T: Copy>(
         self,
@@ -153,8 +158,9 @@ impl Batching {
         folded
     }
 
-    /// The sum of the indices that [`fold`](Self::fold) would draw, if the dice are small. One multiplication takes
-    /// several faces from the word as the digits of a byte, and a table adds those up.
+    /// The sum of the indices that [`fold`](Self::fold) would draw, if the dice are small. One
+    /// multiplication takes several faces from the word as the digits of a byte, and a table adds
+    /// those up.
     #[inline(always)]
     pub fn sum_of_small(self, generator: &mut Generator, mut dice: u32) -> Option<u64> {
         let Digits {
@@ -162,25 +168,24 @@ impl Batching {
             results,
             sums,
         } = DIGITS.get(usize::try_from(self.sides).ok()?.checked_sub(2)?)?;
-        let (several, mut total) = (
-            Self {
-                sides: *results,
-                ..self
-            },
-            0,
-        );
+        let several = Self {
+            sides: *results,
+            ..self
+        };
+        let mut total = 0;
         while dice > 0 {
             let size = dice.min(self.size);
-            let (mut word, mut left, mut sum) = (generator.word(), size, 0);
+            let mut word = generator.word();
+            let mut left = size;
+            let mut sum = 0;
             while left >= *count {
-                (sum, left) = (
-                    sum + u64::from(sums[several.take(&mut word) as u8 as usize]),
-                    left - count,
-                );
+                sum += u64::from(sums[several.take(&mut word) as u8 as usize]);
+                left -= count;
             }
             let (sum, rest) = self.cut(word, left, sum, |sum, index| sum + index);
             if self.is_fair(rest, size) {
-                (total, dice) = (total + sum, dice - size);
+                total += sum;
+                dice -= size;
             }
         }
         Some(total)
@@ -212,7 +217,8 @@ static DIGITS: [Digits; 15] = {
     }; 15];
     let mut base = 2;
     while base <= 16 {
-        let (digits, mut byte) = (&mut all[base - 2], 1);
+        let digits = &mut all[base - 2];
+        let mut byte = 1;
         digits.count = 256_usize.ilog(base);
         digits.results = base.pow(digits.count) as u64;
         while byte < 256 {

@@ -152,7 +152,8 @@ impl Binary {
     fn on_ratios(self, (a, b): (i64, i64), (c, d): (i64, i64)) -> Result<Scalar, Fault> {
         let [a, b, c, d] = [a, b, c, d].map(i128::from);
         // Both sides over the denominator `b * d`. Each is below 2^126, so no step here overflows.
-        let (left, right) = (a * d, c * b);
+        let left = a * d;
+        let right = c * b;
         match self {
             Self::Add => Scalar::ratio(left + right, b * d),
             Self::Sub => Scalar::ratio(left - right, b * d),
@@ -160,7 +161,8 @@ impl Binary {
             Self::Div => Scalar::ratio(left, right),
             Self::FloorDiv => Scalar::ratio(floor_div(left, right), 1),
             Self::Mod => Scalar::ratio(left - floor_div(left, right) * right, b * d),
-            _ => Scalar::ratio(left % right, b * d),
+            // The rest have been dealt with.
+            Self::Rem | Self::Pow | Self::Min | Self::Max => Scalar::ratio(left % right, b * d),
         }
     }
 
@@ -171,7 +173,7 @@ impl Binary {
             Self::Mul => Scalar::float(a * b),
             Self::Div => Scalar::float(a / b),
             Self::FloorDiv => whole(libm::floor(a / b)),
-            _ => {
+            Self::Mod | Self::Rem | Self::Pow | Self::Min | Self::Max => {
                 let rest = libm::fmod(a, b);
                 let wraps = self == Self::Mod
                     && rest != 0.0
@@ -272,7 +274,8 @@ fn power(base: Scalar, exponent: Scalar) -> Result<Scalar, Fault> {
     let size = exponent.unsigned_abs();
     let size = size.min(64 + size % 2) as u32;
     let raise = |part: i64| i128::from(part).checked_pow(size).ok_or(Fault::Overflow);
-    let (num, den) = (raise(num)?, raise(den)?);
+    let num = raise(num)?;
+    let den = raise(den)?;
     if exponent.is_negative() {
         Scalar::ratio(den, num)
     } else {

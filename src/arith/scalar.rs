@@ -44,7 +44,8 @@ impl Scalar {
     /// `num / den` in lowest terms. `den` is not zero.
     pub fn ratio(num: i128, den: i128) -> Result<Self, Fault> {
         let negative = num.is_negative() != den.is_negative();
-        let (top, bottom) = (num.unsigned_abs(), den.unsigned_abs());
+        let top = num.unsigned_abs();
+        let bottom = den.unsigned_abs();
         let (top, bottom) = match (u64::try_from(top), u64::try_from(bottom)) {
             (_, Ok(1)) => (top, 1),
             (Ok(top), Ok(bottom)) => reduced(top, bottom),
@@ -191,7 +192,8 @@ impl From<bool> for Scalar {
     }
 }
 
-/// Divides out the greatest common divisor. It is generic because 64-bit division is much the faster.
+/// Divides out the greatest common divisor. It is generic because 64-bit division is much the
+/// faster.
 fn reduced<T>(top: T, bottom: T) -> (u128, u128)
 where
     T: Copy
@@ -201,19 +203,22 @@ where
         + std::ops::Rem<Output = T>
         + std::ops::Div<Output = T>,
 {
-    let (mut divisor, mut rest) = (top, bottom);
+    let mut divisor = top;
+    let mut rest = bottom;
     while rest != T::default() {
         (divisor, rest) = (rest, divisor % rest);
     }
     ((top / divisor).into(), (bottom / divisor).into())
 }
 
-/// Compares without rounding. Rounding the ratio would make the order intransitive, which a sort may not be given.
+/// Compares without rounding. Rounding the ratio would make the order intransitive, which a sort
+/// may not be given.
 fn compare_float(value: f64, num: i64, den: i64) -> Ordering {
     let (fraction, exponent) = libm::frexp(value);
     // value * den = scaled * 2^shift, and scaled is below 2^116.
     let scaled = libm::ldexp(fraction, 53) as i128 * i128::from(den);
-    let (shift, num) = (exponent - 53, i128::from(num));
+    let shift = exponent - 53;
+    let num = i128::from(num);
     if shift.is_negative() {
         let shift = shift.unsigned_abs().min(120);
         let floor = scaled >> shift;

@@ -17,7 +17,8 @@ pub(super) struct Operands {
     pub computed: Vec<Placed>,
     /// Whether the dice are already rolled, and need a slot before anything is computed.
     dice_wait: bool,
-    /// The first test of equality with a text, the first with a number, and the first test of order.
+    /// The first test of equality with a text, the first with a number, and the first test of
+    /// order.
     text: Option<Span>,
     number: Option<Span>,
     order: Option<Span>,

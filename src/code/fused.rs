@@ -1,7 +1,8 @@
-//! Fused code: what `run` executes in place of the plain code, with the same draws, values and errors.
+//! Fused code: what `run` executes in place of the plain code, with the same draws, values and
+//! errors.
 //!
-//! Every fused form may give up before it has changed anything, and the plain code then runs from the same state.
-//! So a fused form handles only the common case, and has no error of its own.
+//! Every fused form may give up before it has changed anything, and the plain code then runs from
+//! the same state. So a fused form handles only the common case, and has no error of its own.
 
 use super::op::Op;
 
@@ -19,7 +20,8 @@ pub(crate) const MOST_COMPUTED: u32 = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fused {
-    /// If the program is one die and a constant, those. It is the commonest roll, and each test before it shows.
+    /// If the program is one die and a constant, those. It is the commonest roll, and each test
+    /// before it shows.
     pub lone: Option<(Plain, i64)>,
     pub straight: Option<Straight>,
     /// An instruction for each plain one, and mostly the same. Empty beside `straight`.
@@ -53,7 +55,8 @@ pub(crate) struct Straight {
     pub compare: Option<[bool; 3]>,
 }
 
-/// The pools of a [`Straight`] program. What the first faces of a [`Plain`] one add is in the program's constant.
+/// The pools of a [`Straight`] program. What the first faces of a [`Plain`] one add is in the
+/// program's constant.
 #[derive(Clone, Debug)]
 #[repr(u8)]
 pub(crate) enum Pools {
@@ -118,13 +121,12 @@ impl Window {
 
     /// The least window that holds both.
     pub fn hull(self, other: Self) -> Self {
-        let ends = [self, other]
-            .into_iter()
-            .filter(|window| !window.is_empty())
-            .map(|window| (window.start as i64, window.start as i64 + window.len as i64));
-        let (start, end) = ends
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-            .unwrap_or_default();
+        if self.is_empty() || other.is_empty() {
+            return if self.is_empty() { other } else { self };
+        }
+        let end_of = |window: Self| window.start as i64 + window.len as i64;
+        let start = (self.start as i64).min(other.start as i64);
+        let end = end_of(self).max(end_of(other));
         Self {
             start: start as u64,
             len: (end - start) as u64,
@@ -191,19 +193,17 @@ impl Fold {
     #[inline(always)]
     pub fn rule(self, window: Window) -> (Running, impl Fn(Running, u64) -> Running) {
         let is_low = matches!(self, Self::Lowest | Self::DropLowest);
-        let add = move |(sum, end): (u64, u64), index: u64| {
-            (
-                sum + if self == Self::Count {
-                    window.holds(index).into()
-                } else {
-                    index
-                },
-                if is_low {
-                    end.min(index)
-                } else {
-                    end.max(index)
-                },
-            )
+        let add = move |(sum, end): Running, index: u64| {
+            let score = match self == Self::Count {
+                true => window.holds(index).into(),
+                false => index,
+            };
+            let end = if is_low {
+                end.min(index)
+            } else {
+                end.max(index)
+            };
+            (sum + score, end)
         };
         ((0, if is_low { u64::MAX } else { 0 }), add)
     }
@@ -245,7 +245,8 @@ pub(crate) struct Plain {
     pub window: Window,
     pub factor: i64,
     pub dice: u32,
-    /// The fold times [`SIZES`](Self::SIZES), plus the number of dice if they are fewer than that and share a word.
+    /// The fold times [`SIZES`](Self::SIZES), plus the number of dice if they are fewer than that
+    /// and share a word.
     pub form: u8,
 }
 

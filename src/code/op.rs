@@ -1,8 +1,9 @@
 //! The instruction set.
 //!
-//! The machine has one stack. A cell of it is a value and the dice, usually none, that ride with it: a pool is a
-//! cell with the value 0, and adding two cells joins their dice. A name is a cell that stays where it was computed,
-//! so a *slot* is an index into the stack. Branches, loops and scopes nest, and jumps are relative.
+//! The machine has one stack. A cell of it is a value and the dice, usually none, that ride with
+//! it: a pool is a cell with the value 0, and adding two cells joins their dice. A name is a cell
+//! that stays where it was computed, so a *slot* is an index into the stack. Branches, loops and
+//! scopes nest, and jumps are relative.
 
 use crate::arith::{Binary, Compare, Unary};
 use crate::dice::{Each, Role};

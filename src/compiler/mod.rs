@@ -53,14 +53,16 @@ impl Compiler {
         self
     }
 
-    /// Declares a name that gets a whole number at each run. One that cannot be a name is an error of `compile`.
+    /// Declares a name that gets a whole number at each run. One that cannot be a name is an error
+    /// of `compile`.
     #[must_use]
     pub fn param(mut self, name: impl Into<String>) -> Self {
         self.params.push(name.into());
         self
     }
 
-    /// Lets formulas use the names in `bag`. A later bag sees, and hides, the names of earlier ones.
+    /// Lets formulas use the names in `bag`. A later bag sees, and hides, the names of earlier
+    /// ones.
     #[must_use]
     pub fn bag(mut self, bag: &Bag) -> Self {
         self.bags.push(bag.clone());

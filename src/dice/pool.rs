@@ -10,7 +10,8 @@ use crate::error::Fault;
 pub(crate) struct Pool {
     pub count: Operand,
     pub die: Die,
-    /// The pool's steps if any that rolls has computed operands, and so is checked in each run before the first die.
+    /// The pool's steps if any that rolls has computed operands, and so is checked in each run
+    /// before the first die.
     pub unchecked: std::ops::Range<u32>,
 }
 

@@ -6,7 +6,8 @@ use super::test::{Member, Test, first_gap};
 use crate::arith::{Binary, Scalar};
 use crate::error::Fault;
 
-/// Neighbouring rerolls and explosions. Every face is rerolled as needed and then tested for explosion.
+/// Neighbouring rerolls and explosions. Every face is rerolled as needed and then tested for
+/// explosion.
 #[derive(Clone, Debug)]
 pub(crate) struct Rolling {
     pub die: Die,
@@ -101,7 +102,8 @@ impl Rolling {
             .chain(self.die.computed_sides())
     }
 
-    /// Whether `value` is rerolled, given whether an earlier die shows it and whether `ro` is still to be spent.
+    /// Whether `value` is rerolled, given whether an earlier die shows it and whether `ro` is still
+    /// to be spent.
     #[inline]
     pub fn rejects(
         &self,

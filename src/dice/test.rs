@@ -37,11 +37,12 @@ impl Member {
     /// The whole numbers that match. Only `<>` needs the second interval.
     #[inline]
     pub fn intervals(&self, slots: &impl Slots) -> [Interval; 2] {
-        let (least, most) = (i128::from(i64::MIN), i128::from(i64::MAX));
+        let least = i128::from(i64::MIN);
+        let most = i128::from(i64::MAX);
         let floor = |operand: Operand| rounded(Unary::Floor, operand.get(slots));
         let ceil = |operand: Operand| rounded(Unary::Ceil, operand.get(slots));
         let nothing = (most, least);
-        match *self {
+        let wide = match *self {
             Self::Is(Compare::Lt, bound) => [(least, ceil(bound) - 1), nothing],
             Self::Is(Compare::Le, bound) => [(least, floor(bound)), nothing],
             Self::Is(Compare::Gt, bound) => [(floor(bound) + 1, most), nothing],
@@ -49,14 +50,10 @@ impl Member {
             Self::Is(Compare::Eq, bound) => [(ceil(bound), floor(bound)), nothing],
             Self::Is(Compare::Ne, bound) => [(least, ceil(bound) - 1), (floor(bound) + 1, most)],
             Self::Between(low, high) => [(ceil(low), floor(high)), nothing],
-        }
-        .map(|(low, high)| (low.max(least), high.min(most)))
-        .map(|(low, high)| {
-            if low <= high {
-                (low as i64, high as i64)
-            } else {
-                EMPTY
-            }
+        };
+        wide.map(|(low, high)| match (low.max(least), high.min(most)) {
+            (low, high) if low <= high => (low as i64, high as i64),
+            _ => EMPTY,
         })
     }
 }
@@ -92,17 +89,14 @@ pub(crate) fn is_foregone(
 /// Rounds a bound. One beyond 64 bits, or a text, lands beyond every whole number.
 #[inline]
 fn rounded(rounding: Unary, bound: Scalar) -> i128 {
-    let beyond = || {
-        if bound.compare(Scalar::ZERO).is_lt() {
-            i128::MIN + 1
-        } else {
-            i128::MAX - 1
-        }
-    };
-    bound
+    let whole = bound
         .as_int()
-        .or_else(|| rounding.apply(bound).ok()?.as_int())
-        .map_or_else(beyond, i128::from)
+        .or_else(|| rounding.apply(bound).ok()?.as_int());
+    match whole {
+        Some(whole) => whole.into(),
+        None if bound.compare(Scalar::ZERO).is_lt() => i128::MIN + 1,
+        None => i128::MAX - 1,
+    }
 }
 
 /// A test matches if any of its members does.
@@ -188,7 +182,8 @@ impl HasOperands for Test {
     }
 }
 
-/// The first stretch of `within` that none of the `members` matches. Each member looked at adds to `work`.
+/// The first stretch of `within` that none of the `members` matches. Each member looked at adds to
+/// `work`.
 pub(super) fn first_gap<'a>(
     within: Interval,
     members: &(impl Iterator<Item = &'a Member> + Clone),
@@ -197,7 +192,8 @@ pub(super) fn first_gap<'a>(
 ) -> Option<Interval> {
     let mut from = within.0;
     while from <= within.1 {
-        let (start, mut end) = (from, within.1);
+        let start = from;
+        let mut end = within.1;
         for (low, high) in members
             .clone()
             .flat_map(|member| member.intervals(slots))

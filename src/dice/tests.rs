@@ -342,16 +342,14 @@ fn a_pool_is_checked_before_its_first_die() {
         .open(&steps, &Numbered, &mut 0)
         .map(|(faces, count)| (faces.sides(), count))
     };
-    let (unique, explodes) = (
-        Rolling {
-            unique: true,
-            ..Rolling::new(d(1))
-        },
-        Rolling {
-            explosion: exploding(is(Eq, 1), None),
-            ..Rolling::new(d(1))
-        },
-    );
+    let unique = Rolling {
+        unique: true,
+        ..Rolling::new(d(1))
+    };
+    let explodes = Rolling {
+        explosion: exploding(is(Eq, 1), None),
+        ..Rolling::new(d(1))
+    };
     assert_eq!(
         [
             open(3, unique.clone()),
@@ -373,7 +371,8 @@ fn roles_admit_their_numbers() {
     let limits = Limits::new().with(Limit::Dice, 10).with(Limit::Sides, 20);
     let admitted =
         |role: Role| [-1, 0, 10, 11, 21].map(|number| role.admit(Scalar::int(number), &limits));
-    let (dice, sides) = (Err(Limit::Dice.into()), Err(Limit::Sides.into()));
+    let dice = Err(Limit::Dice.into());
+    let sides = Err(Limit::Sides.into());
     assert_eq!(
         admitted(Role::Count),
         [Err(Fault::NegativeCount), Ok(0), Ok(10), dice, dice]
@@ -503,9 +502,9 @@ fn reducers_give_a_pool_its_value() {
         Ok(Scalar::int(i64::MAX - 1))
     );
     assert_eq!(sum(&[i64::MAX, 1].map(Scalar::int)), Err(Fault::Overflow));
-    let (most, half, float) = (Scalar::int(i64::MAX), Scalar::from_words(-1, 2), |value| {
-        Scalar::float(value).unwrap()
-    });
+    let most = Scalar::int(i64::MAX);
+    let half = Scalar::from_words(-1, 2);
+    let float = |value| Scalar::float(value).unwrap();
     assert_eq!(sum(&[most, Scalar::ONE, half, half]), Ok(most));
     assert_eq!(
         sum(&[most, most, float(2_f64.powi(63))]),

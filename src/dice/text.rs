@@ -11,11 +11,8 @@ pub(crate) fn join(
     let digit = |face: Scalar| face.words().0 as u64 + 1;
     let base = texts as u64 + 1;
     // Judged by the count alone, so that the same dice in another order are packed too.
-    if u32::try_from(count)
-        .ok()
-        .and_then(|count| base.checked_pow(count))
-        .is_none()
-    {
+    let values = u32::try_from(count).map(|count| base.checked_pow(count));
+    if !matches!(values, Ok(Some(_))) {
         return Scalar::many(count as u64);
     }
     let packed = faces
@@ -34,7 +31,7 @@ pub(crate) fn split(value: Scalar, texts: usize) -> impl Iterator<Item = usize> 
     let packed = match value.form() {
         Form::Text(index) => index as u64 + 1,
         Form::Joined(packed) => packed,
-        _ => 0,
+        Form::Ratio(..) | Form::Float(_) | Form::Many(_) => 0,
     };
     std::iter::successors(Some(packed), move |rest| Some(rest / base))
         .take_while(|&rest| rest > 0)

@@ -41,11 +41,8 @@ impl Range {
     fn new(low: i128, high: i128, whole: bool) -> Self {
         const FAR: i128 = 1 << 70;
         let low = if low < -FAR { -ENDLESS } else { low.min(FAR) };
-        Self {
-            low,
-            high: if high > FAR { ENDLESS } else { high.max(-FAR) },
-            whole,
-        }
+        let high = if high > FAR { ENDLESS } else { high.max(-FAR) };
+        Self { low, high, whole }
     }
 
     pub fn of(value: Scalar) -> Self {
@@ -96,6 +93,12 @@ impl Range {
         self.low.abs().max(self.high.abs())
     }
 
+    /// A bound on the size of a sum or a product with another number.
+    fn size_with(self, other: Self) -> i128 {
+        let product = self.size().saturating_mul(other.size());
+        product.max(self.size() + other.size())
+    }
+
     fn corners(self, other: Self, whole: bool, op: impl Fn(i128, i128) -> i128) -> Self {
         let [a, b, c, d] = [
             op(self.low, other.low),
@@ -113,18 +116,10 @@ impl Range {
             Binary::Min => Self::new(self.low.min(right.low), self.high.min(right.high), whole),
             Binary::Max => Self::new(self.low.max(right.low), self.high.max(right.high), whole),
             // Floating results are rounded, and past 2^53 that can carry them over a bound.
-            _ if !whole
-                && self
-                    .size()
-                    .saturating_mul(right.size())
-                    .max(self.size() + right.size())
-                    > 1 << 52 =>
-            {
-                Self {
-                    whole: op == Binary::FloorDiv,
-                    ..Self::ANY
-                }
-            }
+            _ if !whole && self.size_with(right) > 1 << 52 => Self {
+                whole: op == Binary::FloorDiv,
+                ..Self::ANY
+            },
             Binary::Add => Self::new(self.low + right.low, self.high + right.high, whole),
             Binary::Sub => Self::new(self.low - right.high, self.high - right.low, whole),
             // A plain multiplication is several times as fast as one that saturates.

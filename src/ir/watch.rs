@@ -3,7 +3,8 @@
 use crate::dice::{Interval, Member, Slots, is_foregone};
 use crate::error::Warning;
 
-/// A count against a computed number, which earns `warning` in a run where every die or no die can meet it.
+/// A count against a computed number, which earns `warning` in a run where every die or no die can
+/// meet it.
 #[derive(Clone, Debug)]
 pub(crate) struct Watch {
     pub member: Member,
@@ -14,8 +15,8 @@ pub(crate) struct Watch {
     pub warning: Warning,
 }
 
-/// Whether a count was probably meant as a comparison of the total: `Some(true)` if every one of a die's `values`
-/// meets it, and `Some(false)` if none does but one of the `totals` might.
+/// Whether a count was probably meant as a comparison of the total: `Some(true)` if every one of a
+/// die's `values` meets it, and `Some(false)` if none does but one of the `totals` might.
 pub(crate) fn misleading_count(
     member: Member,
     values: &[Interval],

@@ -67,9 +67,11 @@ impl<'a> Outcome<'a> {
         }
     }
 
-    /// The term that gives the result its value, through brackets, definitions, arguments and names.
+    /// The term that gives the result its value, through brackets, definitions, arguments and
+    /// names.
     pub(super) fn source(&self, through_branches: bool) -> Term<'a> {
-        // Found for all statements at once, since a long chain of names would otherwise take quadratic time.
+        // Found for all statements at once, since a long chain of names would otherwise take
+        // quadratic time.
         let find_all = || {
             let mut sources: Vec<[u32; 2]> = Vec::new();
             for statement in 0..self.roll.code.ir.statements.len() {
@@ -172,7 +174,8 @@ pub enum TermKind {
     Until,
     /// Dice.
     Pool,
-    /// A group or a `repeat`, with a die for each item. The dice of a one-item group are those of the pools inside it.
+    /// A group or a `repeat`, with a die for each item. The dice of a one-item group are those of
+    /// the pools inside it.
     Group,
 }
 
@@ -235,7 +238,8 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// The operator that stands before it in an operation or a comparison, such as `+`, `>=` or `and`.
+    /// The operator that stands before it in an operation or a comparison, such as `+`, `>=` or
+    /// `and`.
     pub fn operator(&self) -> Option<&'static str> {
         match self.note().lead {
             Lead::Binary(op) => Some(op.symbol()),
@@ -247,7 +251,8 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// Its bytes, without its label, in the program as typed or in the bag that [`file`](Self::file) names.
+    /// Its bytes, without its label, in the program as typed or in the bag that
+    /// [`file`](Self::file) names.
     pub fn span(&self) -> Range<usize> {
         let span = self.note().span;
         span.relative_to(
@@ -281,7 +286,8 @@ impl<'a> Term<'a> {
             .map(|label| self.roll.code.source.typed(label))
     }
 
-    /// Its value. For dice that a pool function or a one-item group went on to use, that is their sum.
+    /// Its value. For dice that a pool function or a one-item group went on to use, that is their
+    /// sum.
     pub fn value(&self) -> Value<'a> {
         let &TermRecord { value, verdict, .. } = self.record();
         Value {
@@ -299,7 +305,8 @@ impl<'a> Term<'a> {
     pub fn children(
         &self,
     ) -> impl DoubleEndedIterator<Item = Term<'a>> + ExactSizeIterator + use<'a> {
-        let (mut children, mut end) = (Vec::new(), self.index);
+        let mut children = Vec::new();
+        let mut end = self.index;
         while end > self.record().first {
             children.push(Term {
                 index: end - 1,
@@ -310,7 +317,8 @@ impl<'a> Term<'a> {
         children.into_iter().rev()
     }
 
-    /// Its own dice, dropped and rerolled ones too. An extra die stands right after the die that it came from.
+    /// Its own dice, dropped and rerolled ones too. An extra die stands right after the die that it
+    /// came from.
     pub fn dice(&self) -> impl Iterator<Item = Die<'a>> + use<'a> {
         let roll = self.roll;
         std::iter::successors(Die::at(roll, self.record().dice), move |die| {
@@ -376,7 +384,8 @@ impl<'a> Die<'a> {
         Self::at(self.roll, self.record().parent)
     }
 
-    /// Whether it is one of the pool's dice at the end: not dropped, rerolled or compounded into another.
+    /// Whether it is one of the pool's dice at the end: not dropped, rerolled or compounded into
+    /// another.
     pub fn is_kept(&self) -> bool {
         !self.is(flag::DROPPED | flag::REROLLED | flag::COMPOUNDED)
     }

@@ -81,7 +81,8 @@ impl<'a> Request<'a> {
         (index < self.sides()).then(|| Face::of(Value::new(self.faces.face(index), self.texts)))
     }
 
-    /// The index of a face that shows `face`. On a text die, a number stands for the text that spells it.
+    /// The index of a face that shows `face`. On a text die, a number stands for the text that
+    /// spells it.
     pub(super) fn find(&self, face: &Face<'_>) -> Option<u64> {
         let shows = |text: &str| match face {
             Face::Number(number) => text.parse() == Ok(*number),
@@ -117,10 +118,12 @@ impl<'a> Request<'a> {
 /// # Ok::<(), dicevm::Error>(())
 /// ```
 pub trait FaceSource {
-    /// The next face. `None`, or a face that is not on the die, ends the run with an error of kind `Dice`.
+    /// The next face. `None`, or a face that is not on the die, ends the run with an error of kind
+    /// `Dice`.
     fn face<'a>(&'a mut self, die: Request<'a>) -> Option<Face<'a>>;
 
-    /// Called when a run has drawn its last face. `false` means that faces are left over, which is an error too.
+    /// Called when a run has drawn its last face. `false` means that faces are left over, which is
+    /// an error too.
     fn finish(&mut self) -> bool {
         true
     }

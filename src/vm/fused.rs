@@ -22,8 +22,8 @@ impl<O: Observer> Machine<'_, O> {
         left.value = relation.holds(left.value, Scalar::int(right.into())).into();
     }
 
-    /// Runs a kernel if no limit is near, and charges what its plain code would have. Otherwise runs
-    /// that code.
+    /// Runs a kernel if no limit is near, and charges what its plain code would have. Otherwise
+    /// runs that code.
     #[inline]
     pub(super) fn quick(&mut self, index: u32) -> Done {
         let kernel = &self.code.fused.kernels[index as usize];

@@ -73,17 +73,18 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[cold]
     pub fn error(&self, fault: Fault) -> Error {
-        let span = self
-            .code
-            .spans
-            .get(self.pc)
-            .copied()
-            .unwrap_or_else(|| self.code.source.whole_span());
-        self.code.source.locate(match fault {
-            Fault::Limit(Limit::Scratch) => Error::counted(fault, self.scratch, span),
-            Fault::Limit(_) => Error::fault(fault, &self.code.limits, span),
-            _ => Error::counted(fault, self.drawn, span),
-        })
+        let source = &self.code.source;
+        let span = self.code.spans.get(self.pc).copied();
+        let span = span.unwrap_or_else(|| source.whole_span());
+        // The one number that the message quotes.
+        let number = if fault == Fault::Limit(Limit::Scratch) {
+            self.scratch
+        } else if let Fault::Limit(limit) = fault {
+            self.code.limits.get(limit)
+        } else {
+            self.drawn
+        };
+        source.locate(Error::counted(fault, number, span))
     }
 
     fn execute(&mut self) -> Done {

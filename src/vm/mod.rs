@@ -1,6 +1,7 @@
 //! The one complete engine, and so the definition of the language.
 //!
-//! It takes faces from a [`Source`] and reports to an [`Observer`] that compiles to nothing in `run`.
+//! It takes faces from a [`Source`] and reports to an [`Observer`] that compiles to nothing in
+//! `run`.
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod control;
@@ -92,8 +93,8 @@ impl Vm {
         }
     }
 
-    /// Reserves the scratch that `limits` allows, in place of the default. A run is held to the lesser of its
-    /// program's [`Limit::Scratch`] and what its `Vm` has reserved.
+    /// Reserves the scratch that `limits` allows, in place of the default. A run is held to the
+    /// lesser of its program's [`Limit::Scratch`] and what its `Vm` has reserved.
     #[must_use]
     pub fn reserve_for(mut self, limits: &Limits) -> Self {
         if self.scratch.bytes != limits.get(Limit::Scratch) {
@@ -141,8 +142,8 @@ impl Program {
     /// Rolls once and gives the last result. It never allocates.
     ///
     /// # Errors
-    /// If this roll divides by zero, overflows, passes a limit or is otherwise impossible, or if the program has
-    /// parameters.
+    /// If this roll divides by zero, overflows, passes a limit or is otherwise impossible, or if
+    /// the program has parameters.
     #[inline(always)]
     pub fn run(&self, vm: &mut Vm) -> Result<Value<'_>, Error> {
         self.run_with(vm, &[])
@@ -169,7 +170,8 @@ impl Program {
                 success,
             });
         }
-        // Taken apart and put together again, so that the result above need not pass through memory.
+        // Taken apart and put together again, so that the result above need not pass through
+        // memory.
         let Value {
             scalar,
             texts,

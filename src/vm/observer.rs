@@ -1,4 +1,5 @@
-//! What the machine reports as it runs. Dice are known to an observer by the ids that it gives them.
+//! What the machine reports as it runs. Dice are known to an observer by the ids that it gives
+//! them.
 
 use super::scratch::{Cell, Rolled};
 use crate::arith::Scalar;
@@ -68,7 +69,8 @@ pub(crate) trait Observer {
     fn is_due(&self, pc: usize) -> bool {
         false
     }
-    /// The instruction at `pc` has run, leaving these two stacks. Gives the units of work that watching has cost.
+    /// The instruction at `pc` has run, leaving these two stacks. Gives the units of work that
+    /// watching has cost.
     fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
         0
     }

@@ -56,8 +56,8 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// An extra die stands after its parent, so the new pool is built after the old one and moved
-    /// down over it. Where there are no extra dice, or nothing more depends on their order, the first
-    /// dice stay where they are.
+    /// down over it. Where there are no extra dice, or nothing more depends on their order, the
+    /// first dice stay where they are.
     #[inline(always)]
     fn explode(&mut self, turn: &Turn<'_>, explosion: &Explosion, start: usize) -> Done {
         let end = self.dice.len();
@@ -151,7 +151,8 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    /// Where `value` is in the set of faces shown, or the free place where it would go. The set is never full.
+    /// Where `value` is in the set of faces shown, or the free place where it would go. The set is
+    /// never full.
     fn place_among_shown(&mut self, turn: &Turn<'_>, value: Scalar) -> usize {
         let mut offset = FxBuildHasher.hash_one(value) as usize % turn.shown.len();
         while let entry = self.dice[turn.shown.start + offset]

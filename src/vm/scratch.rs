@@ -6,7 +6,8 @@ use crate::arith::Scalar;
 use crate::code::scratch_bytes;
 use crate::dice::Slots;
 
-/// A value, and how many dice ride with it. The dice of all cells lie in the same order on a stack of their own.
+/// A value, and how many dice ride with it. The dice of all cells lie in the same order on a stack
+/// of their own.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
     pub value: Scalar,

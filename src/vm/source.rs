@@ -15,7 +15,8 @@ pub(crate) enum Source<'a> {
 const MOST_REJECTED: u32 = 128;
 
 impl Source<'_> {
-    /// Draws `count` faces, in batches, and appends what `make` gives for the place and the index of each.
+    /// Draws `count` faces, in batches, and appends what `make` gives for the place and the index
+    /// of each.
     #[inline(always)]
     pub(super) fn draw<T>(
         &mut self,
@@ -64,7 +65,8 @@ impl Source<'_> {
         Ok(index)
     }
 
-    /// Gives words to `cut`, which takes `dice` faces from each and returns the rest, until one is fair.
+    /// Gives words to `cut`, which takes `dice` faces from each and returns the rest, until one is
+    /// fair.
     #[inline(always)]
     fn batch(
         &mut self,

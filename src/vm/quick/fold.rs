@@ -17,7 +17,8 @@ pub(super) fn plain(pool: &Plain, generator: &mut Generator) -> i64 {
 
 type Roller = fn(&Plain, &mut Generator) -> i64;
 
-/// A function for each [`Fold`] and each number of dice that share a word, whose loop is then unrolled.
+/// A function for each [`Fold`] and each number of dice that share a word, whose loop is then
+/// unrolled.
 static PLAIN: [[Roller; Plain::SIZES as usize]; Fold::ALL.len()] = {
     macro_rules! row {
         ($fold:literal: $($dice:literal)*) => { [any_number::<$fold>, $(one_word::<$fold, $dice>),*] };

@@ -25,7 +25,8 @@ impl Slots for Params<'_> {
     }
 }
 
-/// The value of a program that is one sum, unless it gives up. It is small, so that it can be part of a caller's loop.
+/// The value of a program that is one sum, unless it gives up. It is small, so that it can be part
+/// of a caller's loop.
 #[inline(always)]
 pub(super) fn straight(
     program: &Straight,

@@ -55,7 +55,8 @@ pub(super) fn stored(
                     return None;
                 }
             } else {
-                // A sum and a count do not depend on order, so an extra die need not stand by its parent.
+                // A sum and a count do not depend on order, so an extra die need not stand by its
+                // parent.
                 *dice.get_mut(len)? = counted;
                 len += 1;
             }
@@ -106,8 +107,8 @@ fn settle(plan: &Stored, mut index: u64, draw: &mut impl FnMut() -> Option<u64>)
     Some(index)
 }
 
-/// The first `N` places, with `dropped` in all but those of the dice whose rank is in `window`. A die's rank is how
-/// many are below it, which takes no branch.
+/// The first `N` places, with `dropped` in all but those of the dice whose rank is in `window`. A
+/// die's rank is how many are below it, which takes no branch.
 #[inline(always)]
 fn keep<'d, const N: usize>(
     dice: &'d mut [i32; MOST_STORED],
