@@ -23,9 +23,11 @@
 //! | bring your own faces or generator | [`Vm`], [`FaceSource`] |
 //! | find odds | [`Analysis`], [`Report`] |
 //! | answer `/roll` in a chat | [`chat`] |
+//! | sweep, compare or chart odds; record and check rolls | `report` |
 //!
-//! The features are `cli` (the command; on by default), `serde` (`Serialize` for rolls) and `arbitrary`
-//! (generated programs). The manual, with the notation, is in the package's `spec` folder.
+//! The features are `cli` (the command; on by default), `serde` (`Serialize` for rolls, reports and
+//! errors), `report` (that module), `chart` (its SVG charts) and `arbitrary` (generated programs).
+//! The manual, with the notation, is in the package's `spec` folder.
 
 mod analyze;
 mod arith;
@@ -45,8 +47,12 @@ mod ir;
 mod lanes;
 mod limits;
 mod program;
+#[cfg(feature = "report")]
+pub mod report;
 mod rng;
 mod selftest;
+#[cfg(feature = "serde")]
+mod serialize;
 mod source;
 mod stats;
 mod syntax;

@@ -1,6 +1,7 @@
 //! The value of a result, as callers see it.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::arith::{Form, Scalar};
 use crate::dice;
@@ -14,7 +15,9 @@ use crate::dice;
 ///
 /// let program = Program::compile("7/2")?;
 /// let value = program.run(&mut Vm::new())?;
-/// assert_eq!((value.as_i64(), value.as_ratio(), value.as_f64()), (None, Some((7, 2)), Some(3.5)));
+/// assert_eq!(value.as_i64(), None);
+/// assert_eq!(value.as_ratio(), Some((7, 2)));
+/// assert_eq!(value.as_f64(), Some(3.5));
 /// # Ok::<(), dicevm::Error>(())
 /// ```
 #[derive(Clone, Copy)]
@@ -78,6 +81,13 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// Such as `7/2`, if the value is exact but not whole.
+    #[cfg(feature = "serde")]
+    pub(crate) fn fraction(&self) -> Option<String> {
+        let (num, den) = self.as_ratio()?;
+        (den != 1).then(|| format!("{num}/{den}"))
+    }
+
     /// The faces of text dice, and the commas between them. Joined, they may be megabytes long.
     fn pieces(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let texts = self.texts;
@@ -106,18 +116,11 @@ impl fmt::Display for Value<'_> {
         match self.scalar.form() {
             Form::Ratio(num, 1) => num.fmt(f),
             Form::Ratio(num, den) if 10_i64.pow(PLACES) % den == 0 => {
-                let (size, den) = (num.unsigned_abs(), den.unsigned_abs());
-                let places = format!(
-                    "{:01$}",
-                    size % den * (10_u64.pow(PLACES) / den),
-                    PLACES as usize
-                );
                 let sign = if num < 0 { "-" } else { "" };
-                f.pad(&format!(
-                    "{sign}{}.{}",
-                    size / den,
-                    places.trim_end_matches('0')
-                ))
+                let whole = (num / den).unsigned_abs();
+                let places = (num % den).abs() * (10_i64.pow(PLACES) / den);
+                let decimal = format!("{sign}{whole}.{places:0width$}", width = PLACES as usize);
+                f.pad(decimal.trim_end_matches('0'))
             }
             Form::Ratio(num, den) => f.pad(&format!("{num}/{den}")),
             Form::Float(value) if value != 0.0 && !(1e-7..1e21).contains(&value.abs()) => {
@@ -141,12 +144,14 @@ impl fmt::Display for Value<'_> {
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.scalar.is_text() {
-            write!(f, "{:?}", self.to_string())
+            write!(f, "{:?}", self.to_string())?;
         } else {
-            write!(f, "{self}")
-        }?;
-        self.success.map_or(Ok(()), |success| {
-            f.write_str(if success { " success" } else { " failure" })
+            write!(f, "{self}")?;
+        }
+        f.write_str(match self.success {
+            Some(true) => " success",
+            Some(false) => " failure",
+            None => "",
         })
     }
 }
@@ -157,6 +162,20 @@ impl PartialEq for Value<'_> {
         match (self.scalar.is_text(), other.scalar.is_text()) {
             (true, true) => self.shows_as(&other.to_string()),
             _ => self.scalar.compare(other.scalar).is_eq(),
+        }
+    }
+}
+
+impl Eq for Value<'_> {}
+
+/// Equal values hash alike, so 2 and a floating 2.0 are one key, as are 1/2 and a floating 0.5.
+impl Hash for Value<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match (self.as_i64(), self.as_f64()) {
+            (Some(whole), _) => whole.hash(state),
+            // A fraction that equals a float converts to it without rounding.
+            (None, Some(number)) => number.to_bits().hash(state),
+            (None, None) => self.to_string().hash(state),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::ErrorKind;
+use super::kind::ErrorKind;
 use crate::limits::Limit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

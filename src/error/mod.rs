@@ -1,7 +1,11 @@
 //! Errors and warnings: what went wrong, where, and what to do about it.
 
 mod fault;
+mod kind;
 mod offer;
+mod place;
+#[cfg(feature = "serde")]
+mod serialize;
 mod warning;
 
 use std::fmt;
@@ -9,6 +13,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use fault::Fault;
+pub use kind::ErrorKind;
+pub use place::Location;
+pub(crate) use place::{File, Span};
 pub use warning::Warning;
 
 use crate::limits::{Limit, Limits};
@@ -18,85 +25,6 @@ pub(crate) const LONGEST_QUOTE: usize = 200;
 
 /// More warnings would bury the first.
 pub(crate) const MOST_WARNINGS: usize = 20;
-
-/// A range of bytes. Bags follow the program in the same offset space, so one span names a place in any of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(start: usize, end: usize) -> Self {
-        Self {
-            start: start as u32,
-            end: end as u32,
-        }
-    }
-
-    pub fn to(self, last: Self) -> Self {
-        Self {
-            start: self.start,
-            end: last.end.max(self.start),
-        }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub fn relative_to(self, base: u32) -> Self {
-        Self {
-            start: self.start - base,
-            end: self.end - base,
-        }
-    }
-}
-
-/// The name and text of a bag.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct File {
-    pub name: String,
-    pub text: String,
-}
-
-/// The class of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The text cannot be read.
-    Syntax,
-    /// The text reads but cannot mean anything: `1d0`, an unknown name, `sqrt(-1)`.
-    Invalid,
-    /// A division by zero, or zero to a negative power.
-    DivisionByZero,
-    /// A number, numerator or denominator left 64 bits.
-    Overflow,
-    /// A [`Limit`] was passed.
-    Limit,
-    /// Supplied faces ran out, were left over or are not on the die.
-    Dice,
-}
-
-impl ErrorKind {
-    /// The kind as JSON output spells it, such as `division_by_zero`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Syntax => "syntax",
-            Self::Invalid => "invalid",
-            Self::DivisionByZero => "division_by_zero",
-            Self::Overflow => "overflow",
-            Self::Limit => "limit",
-            Self::Dice => "dice",
-        }
-    }
-}
-
-impl fmt::Display for ErrorKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
 
 /// Why a formula could not be compiled or rolled.
 ///
@@ -284,48 +212,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// A place in a [`Bag`](crate::Bag). It shows as `file:line:column`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location<'a> {
-    file: &'a File,
-    offset: usize,
-}
-
-impl<'a> Location<'a> {
-    /// The name that the bag was given.
-    pub fn file(&self) -> &'a str {
-        &self.file.name
-    }
-
-    /// The bag's whole text, which the span indexes.
-    pub fn text(&self) -> &'a str {
-        &self.file.text
-    }
-
-    fn before(&self) -> &'a str {
-        self.file.text.get(..self.offset).unwrap_or("")
-    }
-
-    /// The line, from 1.
-    pub fn line(&self) -> usize {
-        let before = self.before();
-        1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
-    }
-
-    /// The column in characters, from 1.
-    pub fn column(&self) -> usize {
-        1 + self
-            .before()
-            .chars()
-            .rev()
-            .take_while(|c| !matches!(c, '\n' | '\r'))
-            .count()
-    }
-}
-
-impl fmt::Display for Location<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
-    }
-}

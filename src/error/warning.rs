@@ -14,48 +14,64 @@ use super::{Error, File, Location, Span};
 /// # Ok::<(), dicevm::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning(Error);
+pub struct Warning {
+    pub(super) error: Error,
+    /// The share of runs that failed with the error, as it is shown, if that is the warning.
+    pub(super) failing: Option<String>,
+}
 
 impl Warning {
     pub(crate) fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self(Error::invalid(span, message, hint))
+        Self::tolerated(Error::invalid(span, message, hint))
     }
 
     /// An error that a dialect lets pass.
     pub(crate) fn tolerated(error: Error) -> Self {
-        Self(error)
+        Self {
+            error,
+            failing: None,
+        }
+    }
+
+    pub(crate) fn of_failures(share: String, error: Error) -> Self {
+        let failing = Some(share);
+        Self { error, failing }
     }
 
     pub(crate) fn as_error_mut(&mut self) -> &mut Error {
-        &mut self.0
+        &mut self.error
     }
 
     pub(crate) fn place(&self) -> Span {
-        self.0.place()
+        self.error.place()
     }
 
     pub(crate) fn in_file(self, file: &Arc<File>, base: u32) -> Self {
-        Self(self.0.in_file(file, base))
+        let error = self.error.in_file(file, base);
+        Self { error, ..self }
     }
 
     /// The bytes in doubt, in the program as typed or, if there is a [`location`](Self::location), in that bag.
     pub fn span(&self) -> Range<usize> {
-        self.0.span()
+        self.error.span()
     }
 
     /// How to write each reading. Formulas in a hint stand between backticks.
     pub fn hint(&self) -> Option<impl fmt::Display + '_> {
-        self.0.hint()
+        self.error.hint()
     }
 
     /// The place in a bag, if the warning is about one.
     pub fn location(&self) -> Option<Location<'_>> {
-        self.0.location()
+        self.error.location()
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        if let Some(share) = &self.failing {
+            write!(f, "{share} of runs fail: ")?;
+        }
+        self.error.fmt(f)
     }
 }

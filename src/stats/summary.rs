@@ -1,5 +1,6 @@
 //! The odds of one result.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 use std::sync::{Arc, OnceLock};
@@ -7,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use dashu_int::UBig;
 use dashu_int::ops::Gcd;
 
-use super::Method;
+use super::method::Method;
 use crate::arith::Scalar;
 use crate::dice::End;
 use crate::error::Error;
@@ -50,8 +51,14 @@ pub struct Summary {
     odds: Odds,
     /// How many outcomes are numbers.
     numbers: usize,
-    /// The chance of at most and of at least each number. Each is summed from its own end, to keep small tails right.
-    tails: OnceLock<Vec<(f64, f64)>>,
+    tails: OnceLock<Vec<Tails>>,
+}
+
+/// The chances on each side of a number. Each is summed from its own end, to keep small ones right.
+#[derive(Clone, Copy, Default)]
+struct Tails {
+    at_most: f64,
+    at_least: f64,
 }
 
 impl Summary {
@@ -75,18 +82,33 @@ impl Summary {
         &self.odds.outcomes[..self.numbers]
     }
 
-    fn tails(&self) -> &[(f64, f64)] {
+    fn tails(&self) -> &[Tails] {
         self.tails.get_or_init(|| {
-            let (mut tails, mut below, mut above) = (vec![(0.0, 0.0); self.numbers], 0.0, 0.0);
-            for (rising, falling) in (0..self.numbers).zip((0..self.numbers).rev()) {
-                (below, above) = (
-                    below + self.odds.outcomes[rising].1,
-                    above + self.odds.outcomes[falling].1,
-                );
-                (tails[rising].0, tails[falling].1) = (f64::min(below, 1.0), f64::min(above, 1.0));
+            let mut tails = vec![Tails::default(); self.numbers];
+            let mut below = 0.0_f64;
+            for (tails, (_, chance)) in tails.iter_mut().zip(self.numbers()) {
+                below += chance;
+                tails.at_most = below.min(1.0);
+            }
+            let mut above = 0.0_f64;
+            for (tails, (_, chance)) in tails.iter_mut().zip(self.numbers()).rev() {
+                above += chance;
+                tails.at_least = above.min(1.0);
             }
             tails
         })
+    }
+
+    /// About how much memory it holds.
+    #[cfg(feature = "report")]
+    pub(crate) fn bytes(&self) -> usize {
+        use dashu_int::ops::BitTest;
+        let weight = match &self.odds.weights {
+            Weights::Unknown | Weights::Counts(_) => size_of::<u64>(),
+            Weights::Fractions(_, denominator) => size_of::<UBig>() + denominator.bit_len() / 8,
+        };
+        let each = size_of::<(Scalar, f64)>() + size_of::<Tails>() + weight;
+        size_of::<Self>() + each * self.odds.outcomes.len()
     }
 
     /// The result's name, if it has one.
@@ -198,24 +220,19 @@ impl Summary {
     /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the median.
     /// `None` if there are no numbers, or `share` is not from 0 to 1.
     pub fn quantile(&self, share: f64) -> Option<Value<'_>> {
-        let (tails, mass) = (
-            self.tails(),
-            self.tails()
-                .last()
-                .filter(|_| (0.0..=1.0).contains(&share))?
-                .0,
-        );
+        let tails = self.tails();
+        let mass = tails.last()?.at_most;
         match share {
             0.0 => self.min(),
             1.0 => self.max(),
-            // The allowance keeps rounding from carrying a tie, such as 1d6's median, to the next number.
-            _ => Some(
-                self.value(
-                    self.numbers()
-                        [tails.partition_point(|tail| tail.0 < share * mass * (1.0 - 1e-12))]
-                    .0,
-                ),
-            ),
+            0.0..1.0 => {
+                // The allowance keeps rounding from carrying a tie, such as 1d6's median, to the
+                // next number.
+                let wanted = share * mass * (1.0 - 1e-12);
+                let index = tails.partition_point(|tails| tails.at_most < wanted);
+                Some(self.value(self.numbers()[index].0))
+            }
+            _ => None,
         }
     }
 
@@ -240,14 +257,14 @@ impl Summary {
 
     /// The chance of a number in `range`: `10..` is at least 10, and `..=5` at most 5.
     pub fn chance_in(&self, range: impl RangeBounds<i64>) -> f64 {
-        let inside = |value: Scalar, bound: Bound<&i64>, side: std::cmp::Ordering| match bound {
+        let is_on = |side: Ordering, bound: Bound<&i64>, value: Scalar| match bound {
             Bound::Included(&end) => value.compare(Scalar::int(end)) != side.reverse(),
             Bound::Excluded(&end) => value.compare(Scalar::int(end)) == side,
             Bound::Unbounded => true,
         };
-        let (above, below) = (std::cmp::Ordering::Greater, std::cmp::Ordering::Less);
-        let within = self.numbers().iter().filter(|(value, _)| {
-            inside(*value, range.start_bound(), above) && inside(*value, range.end_bound(), below)
+        let within = self.numbers().iter().filter(|&&(value, _)| {
+            is_on(Ordering::Greater, range.start_bound(), value)
+                && is_on(Ordering::Less, range.end_bound(), value)
         });
         within.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
     }
@@ -292,7 +309,8 @@ impl Summary {
     ///
     /// ```
     /// # use dicevm::Program;
-    /// let (d6, d4) = (Program::compile("1d6")?.distribution()?, Program::compile("1d4")?.distribution()?);
+    /// let d6 = Program::compile("1d6")?.distribution()?;
+    /// let d4 = Program::compile("1d4")?.distribution()?;
     /// assert!((d6.last().against(d4.last()).wins - 14.0 / 24.0).abs() < 1e-12);
     /// # Ok::<(), dicevm::Error>(())
     /// ```
@@ -316,9 +334,9 @@ impl Summary {
             let tie = theirs.peek().filter(|their| their.0.compare(value).is_eq());
             let lower = below.checked_sub(1).map(|highest| tails[highest]);
             let higher = tails.get(below + usize::from(tie.is_some()));
-            contest.wins += chance * lower.map_or(0.0, |tail| tail.0);
+            contest.wins += chance * lower.map_or(0.0, |tails| tails.at_most);
             contest.ties += chance * tie.map_or(0.0, |tie| tie.1);
-            contest.losses += chance * higher.map_or(0.0, |tail| tail.1);
+            contest.losses += chance * higher.map_or(0.0, |tails| tails.at_least);
         }
         contest
     }
@@ -336,6 +354,7 @@ impl fmt::Debug for Summary {
 
 /// The chances that one result is above, equal to and below another.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Contest {
     /// The chance that it is higher.
@@ -366,12 +385,18 @@ impl<'a> Chance<'a> {
 
     /// The chance of this number or a higher one; `None` for a text.
     pub fn at_least(&self) -> Option<f64> {
-        self.summary.tails().get(self.index).map(|tail| tail.1)
+        self.summary
+            .tails()
+            .get(self.index)
+            .map(|tails| tails.at_least)
     }
 
     /// The chance of this number or a lower one; `None` for a text.
     pub fn at_most(&self) -> Option<f64> {
-        self.summary.tails().get(self.index).map(|tail| tail.0)
+        self.summary
+            .tails()
+            .get(self.index)
+            .map(|tails| tails.at_most)
     }
 
     /// How many rolls gave it, if the odds were sampled.
@@ -388,11 +413,8 @@ impl<'a> Chance<'a> {
             return None;
         };
         let divisor = (&numerators[self.index]).gcd(denominator);
-        Some(format!(
-            "{}/{}",
-            &numerators[self.index] / &divisor,
-            denominator / &divisor
-        ))
+        let numerator = &numerators[self.index] / &divisor;
+        Some(format!("{numerator}/{}", denominator / &divisor))
     }
 }
 

@@ -1,51 +1,35 @@
-//! A roll as data. `spec/command.md` lists the keys, which are promised. Keys that would be empty are left out.
+//! A roll as data. `spec/command.md` lists the keys, which are promised. Keys that would be empty
+//! are left out.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Die, Outcome, Role, Roll, Term};
 use crate::limits::descend;
+use crate::serialize::{Items, entry_if_any};
 use crate::value::Value;
 
-fn entry<M: SerializeMap>(
-    map: &mut M,
-    key: &'static str,
-    value: Option<impl Serialize>,
-) -> Result<(), M::Error> {
-    value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
-}
-
-fn list<M: SerializeMap>(
+fn list_if_any<M: SerializeMap>(
     map: &mut M,
     key: &'static str,
     items: impl Iterator<Item: Serialize>,
 ) -> Result<(), M::Error> {
-    entry(
-        map,
-        key,
-        Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty()),
-    )
+    let items: Vec<_> = items.collect();
+    entry_if_any(map, key, (!items.is_empty()).then_some(items))
 }
 
-fn value<M: SerializeMap>(map: &mut M, value: Value<'_>) -> Result<(), M::Error> {
+fn value_entries<M: SerializeMap>(map: &mut M, value: Value<'_>) -> Result<(), M::Error> {
     map.serialize_entry("value", &value)?;
-    entry(
-        map,
-        "exact",
-        value
-            .as_ratio()
-            .filter(|&(_, den)| den != 1)
-            .map(|(num, den)| format!("{num}/{den}")),
-    )?;
-    entry(map, "success", value.success())
+    entry_if_any(map, "exact", value.fraction())?;
+    entry_if_any(map, "success", value.success())
 }
 
 impl Serialize for Roll {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        list(&mut map, "results", self.results())?;
-        map.serialize_entry("dice", &self.faces().collect::<Vec<_>>())?;
-        list(&mut map, "bag_values", self.bag_values())?;
-        entry(&mut map, "supplied", self.is_supplied().then_some(true))?;
+        list_if_any(&mut map, "results", self.results())?;
+        map.serialize_entry("dice", &Items(|| self.faces()))?;
+        list_if_any(&mut map, "bag_values", self.bag_values())?;
+        entry_if_any(&mut map, "supplied", self.is_supplied().then_some(true))?;
         map.end()
     }
 }
@@ -54,10 +38,10 @@ impl Serialize for Outcome<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("name", &self.name())?;
-        value(&mut map, self.value())?;
-        entry(&mut map, "total", self.total())?;
+        value_entries(&mut map, self.value())?;
+        entry_if_any(&mut map, "total", self.total())?;
         map.serialize_entry("text", &super::Format::new().line(*self, false))?;
-        entry(&mut map, "comment", self.comment())?;
+        entry_if_any(&mut map, "comment", self.comment())?;
         map.serialize_entry("term", &self.term())?;
         map.end()
     }
@@ -67,18 +51,18 @@ impl Serialize for Term<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("kind", &self.kind())?;
-        entry(
-            &mut map,
-            "role",
-            Some(self.role()).filter(|&role| role != Role::Value),
-        )?;
-        entry(&mut map, "operator", self.operator())?;
+        if self.role() != Role::Value {
+            map.serialize_entry("role", &self.role())?;
+        }
+        entry_if_any(&mut map, "operator", self.operator())?;
         map.serialize_entry("span", &[self.span().start, self.span().end])?;
-        entry(&mut map, "file", self.file())?;
-        entry(&mut map, "label", self.label())?;
-        value(&mut map, self.value())?;
-        list(&mut map, "dice", self.dice())?;
-        descend(usize::MAX, || list(&mut map, "children", self.children()))?;
+        entry_if_any(&mut map, "file", self.file())?;
+        entry_if_any(&mut map, "label", self.label())?;
+        value_entries(&mut map, self.value())?;
+        list_if_any(&mut map, "dice", self.dice())?;
+        descend(usize::MAX, || {
+            list_if_any(&mut map, "children", self.children())
+        })?;
         map.end()
     }
 }
@@ -88,8 +72,8 @@ impl Serialize for Die<'_> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("id", &self.id())?;
         map.serialize_entry("face", &self.face())?;
-        value(&mut map, self.value())?;
-        entry(&mut map, "parent", self.parent().map(|parent| parent.id()))?;
+        value_entries(&mut map, self.value())?;
+        entry_if_any(&mut map, "parent", self.parent().map(|parent| parent.id()))?;
         let flags = [
             ("dropped", self.is_dropped()),
             ("rerolled", self.is_rerolled()),
@@ -103,10 +87,10 @@ impl Serialize for Die<'_> {
             ("fumble", self.is_fumble()),
             ("matched", self.is_matched()),
         ];
-        flags
-            .into_iter()
-            .try_for_each(|(key, set)| entry(&mut map, key, set.then_some(true)))?;
-        entry(&mut map, "paint", self.paint().map(crate::Color::name))?;
+        for (key, is_set) in flags {
+            entry_if_any(&mut map, key, is_set.then_some(true))?;
+        }
+        entry_if_any(&mut map, "paint", self.paint().map(crate::Color::name))?;
         map.end()
     }
 }

@@ -19,7 +19,7 @@ pub struct Options {
     pub dialect: Dialect,
     /// Give a name a whole number; in `stats`, a range such as 10..20 sweeps it
     #[arg(long = "let", global = true, value_name = "NAME=N", value_parser = binding)]
-    pub lets: Vec<Binding>,
+    pub lets: Vec<LetOption>,
     /// Use the names in a file; later bags hide earlier ones
     #[arg(long = "bag", global = true, value_name = "FILE")]
     pub bags: Vec<PathBuf>,
@@ -57,7 +57,7 @@ impl Options {
 }
 
 #[derive(Clone)]
-pub struct Binding {
+pub struct LetOption {
     pub name: String,
     pub values: RangeInclusive<i64>,
     /// Whether it was written as a range.
@@ -73,7 +73,7 @@ fn dialects() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(names.chain([unset])).map(|name| name.parse().unwrap_or_default())
 }
 
-fn binding(text: &str) -> Result<Binding, String> {
+fn binding(text: &str) -> Result<LetOption, String> {
     let (name, value) = text.split_once('=').ok_or("write it as in str=3")?;
     let whole = |number: &str| {
         let parsed = number.trim().replace('−', "-").parse::<i64>();
@@ -88,7 +88,7 @@ fn binding(text: &str) -> Result<Binding, String> {
     if values.is_empty() {
         return Err("write the low end of the range first".to_owned());
     }
-    Ok(Binding {
+    Ok(LetOption {
         name: name.trim().to_owned(),
         values,
         sweeps: range.is_some(),

@@ -28,21 +28,21 @@ pub struct Cli {
     #[command(flatten)]
     pub options: Options,
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Subcommand,
 }
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum Subcommand {
     /// Roll a formula and show its dice
-    Roll(crate::roll::Args),
+    Roll(crate::roll::RollArgs),
     /// Show the odds of one or more formulas
-    Stats(crate::stats::Args),
+    Stats(crate::stats::StatsArgs),
     /// Show a formula in plain words, with its range and bytecode
-    Explain(crate::explain::Args),
+    Explain(crate::explain::ExplainArgs),
     /// Answer /roll and other chat commands on standard input; a prompt on a terminal
     Chat(crate::chat::Args),
     /// Repeat the rolls that `roll --json` recorded, and say if one was altered
-    Verify(crate::verify::Args),
+    Verify(crate::verify::VerifyArgs),
     /// Run the built-in cases
     Selftest,
     /// Print a completion script for a shell

@@ -9,29 +9,25 @@ use serde_json::json;
 use crate::args::Options;
 use crate::failure::{Failure, warn, write_json};
 use crate::input;
-use crate::report::Notice;
+
+const EXAMPLES: &str = "\
+Examples:
+  dicevm explain 4d6kh3
+  dicevm explain --dialect roll20 '3d6+1<3'";
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  dicevm explain 4d6kh3\n  dicevm explain --dialect roll20 '3d6+1<3'"
-)]
-pub struct Args {
+#[command(after_help = EXAMPLES)]
+pub struct ExplainArgs {
     /// The formula; `-` reads it from standard input
     formula: Vec<OsString>,
 }
 
-pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+pub fn run(options: &Options, args: &ExplainArgs, out: &mut impl Write) -> Result<(), Failure> {
     input::params(options)?;
     let text = input::formula(options, &args.formula)?;
     let program = input::compile(&input::compiler(options, &input::bags(options)?), &text)?;
     let words = program.explain();
     let bytecode = program.disassemble().to_string();
-    let warnings: Vec<_> = program
-        .warnings()
-        .iter()
-        .cloned()
-        .map(Notice::Warning)
-        .collect();
     if options.json {
         let (min, max) = program.bounds();
         let bytecode: Vec<&str> = bytecode.lines().map(str::trim_start).collect();
@@ -40,11 +36,11 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
             "min": min,
             "max": max,
             "bytecode": bytecode,
-            "warnings": warnings,
+            "warnings": program.warnings(),
         });
         return Ok(write_json(out, &object)?);
     }
-    for warning in &warnings {
+    for warning in program.warnings() {
         warn(options, warning, &text);
     }
     for line in words.lines().chain([""]).chain(bytecode.lines()) {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use dicevm::{Error, ErrorKind, Style};
+use dicevm::report::{ReportError, clipped};
+use dicevm::{Error, ErrorKind, Style, Warning};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::args::Options;
-use crate::report::{Notice, ReportError, clipped};
 use crate::terminal;
 
 pub enum Failure {
@@ -66,9 +66,7 @@ impl Failure {
                 let _ = command().error(kind, Style::Plain.escape(&message)).print();
                 return ExitCode::from(2);
             }
-            Self::Formula(_, error) if options.json => {
-                write_json(out, &json!({ "error": Notice::Error(error) }))
-            }
+            Self::Formula(_, error) if options.json => write_json(out, &json!({ "error": error })),
             Self::Formula(text, error) => show_error(options, &error, &text),
             Self::File(message) => write_unplaced(options, "file", &message, out),
             Self::TooLarge(message) => write_unplaced(options, "limit", &message, out),
@@ -105,30 +103,30 @@ fn show_error(options: &Options, error: &Error, program: &str) -> io::Result<()>
         .filter(|_| is_unreadable && error.location().is_none())
         .map(|meant| format!("if you meant the subcommand, start with: dicevm {meant}"));
     let hints = meant.chain(error.hint().map(|hint| hint.to_string()));
-    let remark = Remark {
+    let diagnostic = Diagnostic {
         level: Level::ERROR,
         message: error.to_string(),
         text: error.location().map_or(program, |place| place.text()),
         span: error.span(),
         hints: hints.collect(),
     };
-    remark.show(options)
+    diagnostic.show(options)
 }
 
-pub fn warn(options: &Options, warning: &Notice, program: &str) {
-    let remark = Remark {
+pub fn warn(options: &Options, warning: &Warning, program: &str) {
+    let diagnostic = Diagnostic {
         level: Level::WARNING,
-        message: warning.message(),
+        message: warning.to_string(),
         text: warning.location().map_or(program, |place| place.text()),
         span: warning.span(),
         hints: warning.hint().iter().map(ToString::to_string).collect(),
     };
     // A warning that cannot be written is no reason to withhold the result.
-    let _ = remark.show(options);
+    let _ = diagnostic.show(options);
 }
 
 /// An error or a warning about a part of `text`.
-struct Remark<'a> {
+struct Diagnostic<'a> {
     level: Level<'static>,
     message: String,
     text: &'a str,
@@ -136,7 +134,7 @@ struct Remark<'a> {
     hints: Vec<String>,
 }
 
-impl Remark<'_> {
+impl Diagnostic<'_> {
     fn show(self, options: &Options) -> io::Result<()> {
         let excerpt = Excerpt::of(self.text, self.span);
         let snippet = (!excerpt.line.is_empty()).then(|| {

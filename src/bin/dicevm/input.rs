@@ -99,10 +99,8 @@ pub fn formulas(options: &Options, arguments: &[OsString]) -> Result<Vec<String>
             "give a formula, such as 2d6+2, or --file FILE".to_owned(),
         ));
     }
-    options
-        .file
-        .as_deref()
-        .map(file)
+    let from_file = options.file.as_deref().map(file);
+    from_file
         .into_iter()
         .chain(arguments.iter().map(argument))
         .collect()
@@ -120,15 +118,11 @@ pub fn formula(options: &Options, words: &[OsString]) -> Result<String, Failure>
 
 /// The value of each `--let`, for a command that does not sweep.
 pub fn params(options: &Options) -> Result<Vec<i64>, Failure> {
-    match options.lets.iter().find(|binding| binding.sweeps) {
-        Some(binding) => Err(Failure::Usage(format!(
-            "only `stats` sweeps a range: give {} one number",
-            binding.name
-        ))),
-        None => Ok(options
-            .lets
-            .iter()
-            .map(|binding| *binding.values.start())
-            .collect()),
+    if let Some(swept) = options.lets.iter().find(|binding| binding.sweeps) {
+        let name = &swept.name;
+        let problem = format!("only `stats` sweeps a range: give {name} one number");
+        return Err(Failure::Usage(problem));
     }
+    let values = options.lets.iter().map(|binding| *binding.values.start());
+    Ok(values.collect())
 }

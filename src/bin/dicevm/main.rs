@@ -9,7 +9,6 @@ mod failure;
 mod input;
 mod output;
 mod prompt;
-mod report;
 mod roll;
 mod selftest;
 mod stats;
@@ -20,20 +19,20 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
-use cli::{Cli, Command};
+use cli::{Cli, Subcommand};
 use failure::Failure;
 
 fn main() -> ExitCode {
     let Cli { options, command } = cli::parse();
     let mut out = BufWriter::new(std::io::stdout());
     let ran = match &command {
-        Command::Roll(args) => roll::run(&options, args, &mut out),
-        Command::Stats(args) => stats::run(&options, args, &mut out),
-        Command::Explain(args) => explain::run(&options, args, &mut out),
-        Command::Chat(args) => chat::run(&options, args, &mut out),
-        Command::Verify(args) => verify::run(&options, args, &mut out),
-        Command::Selftest => selftest::run(&options, &mut out),
-        Command::Completions { shell } => {
+        Subcommand::Roll(args) => roll::run(&options, args, &mut out),
+        Subcommand::Stats(args) => stats::run(&options, args, &mut out),
+        Subcommand::Explain(args) => explain::run(&options, args, &mut out),
+        Subcommand::Chat(args) => chat::run(&options, args, &mut out),
+        Subcommand::Verify(args) => verify::run(&options, args, &mut out),
+        Subcommand::Selftest => selftest::run(&options, &mut out),
+        Subcommand::Completions { shell } => {
             // Written to memory first, because the generator panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "dicevm", &mut script);

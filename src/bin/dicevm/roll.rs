@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::io::Write;
 
+use dicevm::report::{Recipe, nth_seed};
 use dicevm::{Face, Format, Limits, Script, Style, Vm};
 
 use crate::args::{self, Options};
 use crate::failure::{Failure, warn, write_json};
-use crate::report::{Notice, Recipe, nth_seed};
 use crate::{input, terminal};
 
 const EXAMPLES: &str = "\
@@ -20,7 +20,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct RollArgs {
     /// The formula; `-` reads it from standard input
     formula: Vec<OsString>,
     /// Roll this many times
@@ -41,18 +41,15 @@ fn faces(text: &str) -> Result<Script, String> {
             .map(Script::new)
             .map_err(|error| format!("not an array of whole numbers and texts: {error}"));
     }
-    let faces = text
-        .split(',')
-        .map(str::trim)
-        .filter(|_| !text.trim().is_empty());
-    Ok(Script::new(faces.map(|face| {
-        face.replace('−', "-")
-            .parse()
-            .map_or_else(|_| Face::from(face), Face::Number)
-    })))
+    let face = |face: &str| match face.trim().replace('−', "-").parse() {
+        Ok(number) => Face::Number(number),
+        Err(_) => Face::from(face.trim().to_owned()),
+    };
+    let is_blank = text.trim().is_empty();
+    Ok(Script::new(text.split(',').filter(|_| !is_blank).map(face)))
 }
 
-pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+pub fn run(options: &Options, args: &RollArgs, out: &mut impl Write) -> Result<(), Failure> {
     let params = input::params(options)?;
     let names = options.lets.iter().map(|binding| binding.name.clone());
     let mut recipe = Recipe::new(input::formula(options, &args.formula)?);
@@ -82,7 +79,7 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
         }
         for warning in roll.warnings() {
             if !warned.contains(warning) {
-                warn(options, &Notice::Warning(warning.clone()), &recipe.formula);
+                warn(options, warning, &recipe.formula);
                 warned.push(warning.clone());
             }
         }

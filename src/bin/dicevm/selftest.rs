@@ -2,23 +2,26 @@
 
 use std::io::Write;
 
+use serde_json::json;
+
 use crate::args::Options;
 use crate::failure::{Failure, write_json};
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<(), Failure> {
-    let dicevm::SelfTest {
-        passed, failures, ..
-    } = dicevm::selftest();
+    let tested = dicevm::selftest();
+    let failures = &tested.failures;
     if options.json {
-        write_json(
-            out,
-            &serde_json::json!({ "passed": passed, "failed": failures.len(), "failures": failures }),
-        )?;
+        let object = json!({
+            "passed": tested.passed,
+            "failed": failures.len(),
+            "failures": failures,
+        });
+        write_json(out, &object)?;
     } else {
-        failures
-            .iter()
-            .try_for_each(|failure| writeln!(out, "{failure}"))?;
-        writeln!(out, "{passed} passed, {} failed", failures.len())?;
+        for failure in failures {
+            writeln!(out, "{failure}")?;
+        }
+        writeln!(out, "{} passed, {} failed", tested.passed, failures.len())?;
     }
     if failures.is_empty() {
         Ok(())

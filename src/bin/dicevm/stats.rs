@@ -7,11 +7,11 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use dicevm::report::{Approach, Findings, Measure, ReportError, Study};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::{self, Options};
 use crate::failure::{Failure, warn};
-use crate::report::{Approach, Findings, Measure, ReportError, Study};
 use crate::{input, output, terminal};
 
 const EXAMPLES: &str = "\
@@ -24,7 +24,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct StatsArgs {
     /// The formulas; `-` reads one from standard input
     formulas: Vec<OsString>,
     /// Sample this many rolls, such as 1e9
@@ -45,7 +45,7 @@ pub struct Args {
     all: bool,
     /// The chance that bars, side-by-side columns and charts show
     #[arg(long, value_name = "CHANCE", default_value = "exactly")]
-    show: Shown,
+    show: ShownChance,
     /// The percentiles to report
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(default_value = "5,25,50,75,95", value_parser = percentile)]
@@ -67,13 +67,13 @@ fn percentile(text: &str) -> Result<f64, &'static str> {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Shown {
+enum ShownChance {
     Exactly,
     AtLeast,
     AtMost,
 }
 
-impl Args {
+impl StatsArgs {
     fn approach(&self) -> Approach {
         match self.rolls {
             Some(rolls) => Approach::Sample(rolls),
@@ -85,14 +85,14 @@ impl Args {
 
     fn measure(&self) -> Measure {
         match self.show {
-            Shown::Exactly => Measure::Exactly,
-            Shown::AtLeast => Measure::AtLeast,
-            Shown::AtMost => Measure::AtMost,
+            ShownChance::Exactly => Measure::Exactly,
+            ShownChance::AtLeast => Measure::AtLeast,
+            ShownChance::AtMost => Measure::AtMost,
         }
     }
 }
 
-pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+pub fn run(options: &Options, args: &StatsArgs, out: &mut impl Write) -> Result<(), Failure> {
     let compiler = input::compiler(options, &input::bags(options)?);
     let mut programs = Vec::new();
     for formula in input::formulas(options, &args.formulas)? {
@@ -129,7 +129,7 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
 
 fn print(
     options: &Options,
-    args: &Args,
+    args: &StatsArgs,
     findings: &Findings<'_>,
     out: &mut impl Write,
 ) -> Result<(), ReportError> {
@@ -168,7 +168,7 @@ fn run_until_interrupted(study: Study<'_>) -> Result<Findings<'_>, ReportError> 
     let start = Instant::now();
     let is_watched = io::stderr().is_terminal();
     let mut bar = None;
-    let findings = study.cancel_on(&IS_STOPPING).run(|share| {
+    let findings = study.cancel_on(&IS_STOPPING).run_with_progress(|share| {
         handler.call_once(|| drop(ctrlc::set_handler(on_ctrl_c)));
         if is_watched && start.elapsed() > PATIENCE {
             bar.get_or_insert_with(|| progress_bar(STEPS))

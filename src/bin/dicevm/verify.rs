@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use dicevm::report::{Check, Verdict, clipped, verify};
 use dicevm::{Bag, Limits, Style};
 
 use crate::args::Options;
 use crate::failure::{Failure, write_json};
 use crate::input::Contents;
-use crate::report::{Check, Verdict, clipped, verify};
 
 const EXAMPLES: &str = "\
 Example:
@@ -19,13 +19,13 @@ It shows that a record agrees with its seed. It cannot show that the seed was no
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct VerifyArgs {
     /// What `roll --json` wrote, or a JSON array of that; `-` is standard input
     #[arg(value_name = "FILE")]
     records: PathBuf,
 }
 
-pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
+pub fn run(options: &Options, args: &VerifyArgs, out: &mut impl Write) -> Result<(), Failure> {
     let file = read(&args.records)?;
     let limits = options.limits(Limits::new());
     let mut is_empty = true;

@@ -3,10 +3,15 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use dicevm::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::Style;
+
 /// A user's text as one harmless line of at most `most` columns.
+///
+/// ```
+/// assert_eq!(dicevm::report::clipped("力の\nダイス", 6), "力の …");
+/// ```
 pub fn clipped(text: &str, most: usize) -> String {
     let text = Style::Plain.escape(text);
     if text.width() <= most {

@@ -1,6 +1,6 @@
 //! The few numbers that stand for a result in a table.
 
-use dicevm::{Method, Summary, Value};
+use crate::{Method, Summary, Value};
 
 /// What a [`Summary`] says of a result as a whole, without its outcomes.
 #[derive(Clone, Debug)]

@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dicevm::{Program, Report};
-
 use super::bins::Measure;
 use super::error::ReportError;
+use crate::stats::PERCENTILES;
+use crate::{Program, Report};
 
 /// Formulas whose odds are wanted side by side, for one or many values of their parameters.
 ///
 /// The formulas must declare the same parameters. Give each of those, in order, a
-/// [`param`](Self::param) or a [`sweep`](Self::sweep).
+/// [`param`](Self::param) or a [`sweep`](Self::sweep). The [module](super) has an example.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Study<'a> {
@@ -73,7 +73,7 @@ impl<'a> Study<'a> {
             threads: 0,
             intermediate: false,
             shown: Measure::default(),
-            percentiles: vec![5.0, 25.0, 50.0, 75.0, 95.0],
+            percentiles: PERCENTILES.to_vec(),
             cancel: None,
         }
     }

@@ -6,13 +6,11 @@
 
 use std::borrow::Cow;
 
-use dicevm::{Contest, Program, Report, Summary};
-
 use super::bins::{Axis, Histogram, Measure, TextRows};
 use super::error::ReportError;
 use super::figures::Figures;
-use super::notice::Notice;
 use super::study::Study;
+use crate::{Contest, Program, Report, Summary, Warning};
 
 /// The bytes of reports to keep. A sweep keeps fewer, since its tables need only the figures.
 const KEPT_BYTES: usize = 256 << 20;
@@ -22,6 +20,7 @@ const KEPT_BYTES_IN_A_SWEEP: usize = 16 << 20;
 const MOST_FIGURES: usize = 1_000_000;
 
 /// The odds that a [`Study`] found, to be read or written out.
+#[derive(Debug)]
 pub struct Findings<'a> {
     pub(super) study: Study<'a>,
     pub(super) sheets: Vec<Sheet>,
@@ -29,26 +28,32 @@ pub struct Findings<'a> {
 }
 
 /// What was found for one formula.
+#[derive(Debug)]
 pub(super) struct Sheet {
     /// A row for each combination of parameters. There is at least one.
     rows: Vec<Option<Report>>,
     pub results: Vec<Series>,
     /// Of a sweep's rows, the one with the most warnings speaks for all.
-    warnings: Vec<Notice>,
+    warnings: Vec<Warning>,
 }
 
 /// What was found for one result of a formula.
-pub(super) struct Series {
+#[derive(Debug)]
+pub struct Series {
+    /// The formula's place in the study.
+    pub formula: usize,
+    /// What to call the result: its statement, or a short formula that has no other.
     pub title: String,
-    /// For each combination of parameters.
+    /// Its figures for each combination of parameters, of which the last varies fastest.
     pub figures: Vec<Figures>,
-    pub texts: TextRows,
+    pub(super) texts: TextRows,
 }
 
-/// The odds of one formula, for one value of each parameter.
+/// The odds of one formula, for one value of each parameter. It serializes as a line of
+/// `dicevm stats --json`.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Answer<'a> {
+    pub(super) study: &'a Study<'a>,
     /// The formula's place in the study.
     pub formula: usize,
     /// The value of each parameter.
@@ -60,11 +65,22 @@ pub struct Answer<'a> {
 }
 
 impl<'a> Study<'a> {
-    /// Finds the odds, and now and then tells `progress` the share of the work that is done.
+    /// Finds the odds.
     ///
     /// # Errors
     /// If the sweep is too large, or a formula has no odds for some value of its parameters.
-    pub fn run(self, mut progress: impl FnMut(f64)) -> Result<Findings<'a>, ReportError> {
+    pub fn run(self) -> Result<Findings<'a>, ReportError> {
+        self.run_with_progress(|_| {})
+    }
+
+    /// Like [`run`](Self::run), but now and then tells `progress` the share of the work done.
+    ///
+    /// # Errors
+    /// As `run`.
+    pub fn run_with_progress(
+        self,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Findings<'a>, ReportError> {
         self.check()?;
         let is_sweep = !self.swept().is_empty();
         let combinations = self.combinations();
@@ -97,7 +113,7 @@ impl<'a> Study<'a> {
                         "there would be over {MOST_FIGURES} rows: sweep fewer values or results"
                     )));
                 }
-                sheets.push(Sheet::new(&self.programs[formula], &report));
+                sheets.push(Sheet::new(formula, &self.programs[formula], &report));
             }
             // A report that was cut short cannot be found again.
             let bytes = bytes_of(&report);
@@ -122,22 +138,17 @@ impl<'a> Study<'a> {
 
 /// About how much memory a report holds.
 fn bytes_of(report: &Report) -> usize {
-    let of_result = |summary: &Summary| {
-        let outcomes = summary.outcomes().len();
-        let middle = summary.outcomes().nth(outcomes / 2);
-        let fraction = middle.and_then(|chance| chance.fraction());
-        size_of::<Summary>() + outcomes * (48 + fraction.map_or(0, |digits| digits.len()))
-    };
-    report.results().iter().map(of_result).sum()
+    report.results().iter().map(Summary::bytes).sum()
 }
 
 impl Sheet {
-    fn new(program: &Program, report: &Report) -> Self {
+    fn new(formula: usize, program: &Program, report: &Report) -> Self {
         // A result goes by its statement, unless it is all that a program of one short line has.
         let source = program.source().trim();
         let is_short_line = source.len() <= 60 && !source.contains(['\n', '\r']);
         let is_all = is_short_line && report.results().len() == 1;
         let series = |summary: &Summary| Series {
+            formula,
             title: if is_all { source } else { summary.text() }.to_owned(),
             figures: Vec::new(),
             texts: TextRows::new(8),
@@ -159,7 +170,7 @@ impl Sheet {
             }
             series.figures.push(figures);
         }
-        let warnings = Notice::of_report(&report);
+        let warnings = report.warnings_and_failures();
         if warnings.len() > self.warnings.len() {
             self.warnings = warnings;
         }
@@ -179,13 +190,13 @@ impl Findings<'_> {
     }
 
     /// Each formula's warnings, with one for the runs that failed if any did.
-    pub fn warnings(&self) -> impl Iterator<Item = (&Program, &[Notice])> {
+    pub fn warnings(&self) -> impl Iterator<Item = (&Program, &[Warning])> {
         let warnings = self.sheets.iter().map(|sheet| &sheet.warnings[..]);
         self.study.programs.iter().zip(warnings)
     }
 
     /// Every result of every formula.
-    pub(super) fn series(&self) -> impl Iterator<Item = &Series> {
+    pub fn series(&self) -> impl Iterator<Item = &Series> {
         self.sheets.iter().flat_map(|sheet| &sheet.results)
     }
 
@@ -223,6 +234,18 @@ impl Findings<'_> {
 
     /// Visits each formula's answers in turn. Within them, the last parameter varies fastest.
     ///
+    /// ```
+    /// # use dicevm::{Program, report::Study};
+    /// let programs = [Program::compile("1d2")?, Program::compile("1")?];
+    /// let mut wins = Vec::new();
+    /// Study::new(&programs, 0).run()?.for_each_answer(|answer| {
+    ///     wins.extend(answer.against.iter().map(|(_, contest)| contest.wins));
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(wins, [0.5, 0.0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Study::run`], since large odds are found again, and those of `visit`.
     pub fn for_each_answer(
@@ -246,6 +269,7 @@ impl Findings<'_> {
                     bytes += bytes_of(report);
                 }
                 batch.push(Answer {
+                    study: &self.study,
                     formula,
                     params: self.study.values(combination),
                     report,

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
-use dicevm::{Method, Summary};
 use unicode_width::UnicodeWidthStr;
 
 use super::bins::{Bin, Histogram, Measure};
 use super::error::ReportError;
 use super::figures::Figures;
 use super::findings::{Findings, Series};
-use super::number::{decimal, grouped, label_or_dash, percent};
+use super::number::{decimal, grouped, label_or_dash};
 use super::study::{Approach, Study, Swept};
 use super::table::{Table, clipped, write_wrapped};
+use crate::stats::percent;
+use crate::{Method, Summary};
 
 const FIGURE_NAMES: [&str; 5] = ["mean", "deviation", "median", "min", "max"];
 
@@ -299,17 +300,16 @@ fn method(figures: &Figures) -> Vec<String> {
             rolls,
             seed,
             engine,
-            ..
         } => vec![
             format!("sampled from {} rolls", grouped(rolls)),
             format!("seed {seed}"),
             format!("engine {}", engine.name()),
         ],
-        _ if figures.truncated > 0.0 => vec![
+        Method::Exact if figures.truncated > 0.0 => vec![
             "exact".to_owned(),
             format!("but for {:.0e} cut from endless rolls", figures.truncated),
         ],
-        _ => vec!["exact".to_owned()],
+        Method::Exact => vec!["exact".to_owned()],
     }
 }
 

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use ::csv::Writer;
-use dicevm::{Style, Value};
 
 use super::error::ReportError;
 use super::findings::Findings;
 use super::listing::TextRoom;
 use super::study::Approach;
+use crate::{Style, Value};
 
 /// A spreadsheet would run a cell that starts with one of these signs. An apostrophe keeps it text.
 fn text(typed: &str) -> String {

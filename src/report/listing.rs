@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use dicevm::Summary;
-
 use super::error::ReportError;
+use crate::Summary;
 
 /// How many more bytes of the user's own text the outcomes of one answer may repeat.
 pub(super) struct TextRoom(usize);

@@ -11,6 +11,8 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
+use crate::limits::descend;
+
 /// The elements of an array, one at a time; `None` if it is no array.
 pub(super) fn elements(array: &RawValue) -> Option<impl Iterator<Item = &RawValue>> {
     let mut rest = array.get().strip_prefix('[')?;
@@ -138,9 +140,7 @@ impl<'de> DeserializeSeed<'de> for &mut Digest<'_> {
             return Err(de::Error::custom("too deep"));
         }
         self.depth += 1;
-        let digest = stacker::maybe_grow(96 << 10, 1 << 20, || {
-            deserializer.deserialize_any(&mut *self)
-        });
+        let digest = descend(self.depth, || deserializer.deserialize_any(&mut *self));
         self.depth -= 1;
         digest
     }

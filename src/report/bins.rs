@@ -3,9 +3,8 @@
 //! Results are seen one at a time, so that they need not all be in memory. An [`Axis`] sees each
 //! once to choose the rows, and a [`Binner`] sees each again to fill them.
 
-use dicevm::{Chance, Summary};
-
 use super::number::{decimal, label};
+use crate::{Chance, Summary};
 
 /// Which chance of an outcome is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,6 +30,16 @@ impl Measure {
 }
 
 /// The odds of several results, over the same rows.
+///
+/// ```
+/// use dicevm::report::{Histogram, Measure};
+///
+/// let report = dicevm::Program::compile("1d100-1")?.distribution()?;
+/// let histogram = Histogram::of(report.last(), 12);
+/// assert_eq!(histogram.labels[1], "10..19");
+/// assert!((histogram.columns[0][1].chance(Measure::AtMost).unwrap() - 0.2).abs() < 1e-12);
+/// # Ok::<(), dicevm::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Histogram {
@@ -189,6 +198,7 @@ impl Axis {
 }
 
 /// The rows of texts: the first few that are met, and then one for all others.
+#[derive(Debug)]
 pub(super) struct TextRows {
     most: usize,
     pub labels: Vec<String>,

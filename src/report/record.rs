@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{Bag, Compiler, Dialect, Error, Face, Limit, Limits, Outcome, Program, Roll};
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::notice::Notice;
+use crate::serialize::{Entries, Items};
+use crate::{Bag, Compiler, Dialect, Error, Limit, Limits, Program, Roll};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -22,7 +22,7 @@ pub fn nth_seed(seed: u64, index: u64) -> u64 {
     (mixed ^ mixed >> 31) >> 11
 }
 
-/// All that a roll depends on, but for its dice.
+/// All that a roll depends on, but for its dice. The [module](super) has an example.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Recipe {
@@ -38,30 +38,48 @@ pub struct Recipe {
     pub limits: Limits,
 }
 
-#[derive(Serialize)]
 struct RollRecord<'a> {
-    results: Vec<Outcome<'a>>,
-    dice: Vec<Face<'a>>,
-    warnings: Vec<Notice>,
-    formula: &'a str,
-    dialect: &'static str,
-    #[serde(serialize_with = "as_object")]
-    params: &'a [(String, i64)],
+    recipe: &'a Recipe,
+    roll: &'a Roll,
     seed: Option<u64>,
-    /// JavaScript rounds a number past 2^53, but leaves a string alone.
-    seed_text: Option<String>,
-    supplied: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    bags: Vec<BTreeMap<&'static str, &'a str>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    bag_values: Vec<Outcome<'a>>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    limits: BTreeMap<&'static str, u64>,
-    version: &'static str,
 }
 
-fn as_object<S: Serializer>(params: &[(String, i64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(params.iter().map(|(name, value)| (name, value)))
+impl Serialize for RollRecord<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { recipe, roll, seed } = *self;
+        let params = || recipe.params.iter().map(|(name, value)| (name, value));
+        let bags = || {
+            let bags = recipe.bags.iter();
+            bags.map(|bag| BTreeMap::from([("name", bag.name()), ("text", bag.text())]))
+        };
+        let changed_limits: BTreeMap<&str, u64> = (Limit::ALL.iter())
+            .filter(|&&limit| recipe.limits.get(limit) != Limits::new().get(limit))
+            .map(|&limit| (limit.name(), recipe.limits.get(limit)))
+            .collect();
+
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("results", &Items(|| roll.results()))?;
+        map.serialize_entry("dice", &Items(|| roll.faces()))?;
+        map.serialize_entry("warnings", &Items(|| roll.warnings()))?;
+        map.serialize_entry("formula", &recipe.formula)?;
+        map.serialize_entry("dialect", recipe.dialect.name())?;
+        map.serialize_entry("params", &Entries(params))?;
+        map.serialize_entry("seed", &seed)?;
+        // JavaScript rounds a number past 2^53, but leaves a string alone.
+        map.serialize_entry("seed_text", &seed.map(|seed| seed.to_string()))?;
+        map.serialize_entry("supplied", &roll.is_supplied())?;
+        if !recipe.bags.is_empty() {
+            map.serialize_entry("bags", &Items(bags))?;
+        }
+        if roll.bag_values().len() > 0 {
+            map.serialize_entry("bag_values", &Items(|| roll.bag_values()))?;
+        }
+        if !changed_limits.is_empty() {
+            map.serialize_entry("limits", &changed_limits)?;
+        }
+        map.serialize_entry("version", VERSION)?;
+        map.end()
+    }
 }
 
 impl Recipe {
@@ -99,24 +117,7 @@ impl Recipe {
     /// is written as JSON. `seed` is what the roll's `Vm` was given just before it, and `None` if
     /// the faces were supplied.
     pub fn record<'a>(&'a self, roll: &'a Roll, seed: Option<u64>) -> impl Serialize + 'a {
-        let stored = |bag: &'a Bag| BTreeMap::from([("name", bag.name()), ("text", bag.text())]);
-        let changed_limits = (Limit::ALL.iter())
-            .filter(|&&limit| self.limits.get(limit) != Limits::new().get(limit))
-            .map(|&limit| (limit.name(), self.limits.get(limit)));
-        RollRecord {
-            results: roll.results().collect(),
-            dice: roll.faces().collect(),
-            warnings: roll.warnings().cloned().map(Notice::Warning).collect(),
-            formula: &self.formula,
-            dialect: self.dialect.name(),
-            params: &self.params,
-            seed,
-            seed_text: seed.map(|seed| seed.to_string()),
-            supplied: roll.is_supplied(),
-            bags: self.bags.iter().map(stored).collect(),
-            bag_values: roll.bag_values().collect(),
-            limits: changed_limits.collect(),
-            version: VERSION,
-        }
+        let recipe = self;
+        RollRecord { recipe, roll, seed }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use dicevm::{Face, Format, Outcome, Roll};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::raw::{Digester, elements, written};
 use super::table::clipped;
+use crate::{Face, Format, Outcome, Roll};
 
 #[derive(Deserialize)]
 struct RecordedResult<'a> {
@@ -83,10 +83,8 @@ impl Comparer {
 
     fn result(&mut self, recorded: &RecordedResult<'_>, found: Outcome<'_>) -> Result<(), String> {
         let value = found.value();
-        let fraction = value.as_ratio().filter(|&(_, den)| den != 1);
-        let fraction = fraction.map(|(num, den)| format!("{num}/{den}"));
         self.field("total", recorded.value, &value)?;
-        self.field("fraction", recorded.exact, &fraction)?;
+        self.field("fraction", recorded.exact, &value.fraction())?;
         self.field("success", recorded.success, &value.success())?;
         self.field("compared total", recorded.total, &found.total())?;
         self.field("name", recorded.name, &found.name())?;

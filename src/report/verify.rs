@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{Bag, Error, Face, Limit, Limits, Roll, Script, Vm};
 use serde::ser::{SerializeMap, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -11,6 +10,7 @@ use super::compare::Comparer;
 use super::error::ReportError;
 use super::raw::{Digester, elements, may_be_rounded, whole};
 use super::record::{Recipe, VERSION};
+use crate::{Bag, Error, Face, Limit, Limits, Roll, Script, Vm};
 
 /// What [`verify`] found out about one record. It serializes as `dicevm verify --json` writes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,8 +69,9 @@ impl Serialize for Check {
 /// An item is an error where the text is not a record. Nothing follows an error in the JSON itself.
 pub fn verify<'a>(
     json: &'a str,
-    limits: &'a Limits,
-) -> impl Iterator<Item = Result<Check, ReportError>> + 'a {
+    limits: &Limits,
+) -> impl Iterator<Item = Result<Check, ReportError>> + use<'a> {
+    let given = limits.clone();
     let values = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
     let records = values.flat_map(|value| {
         let in_array = value.as_ref().ok().and_then(|&value| elements(value));
@@ -86,7 +87,7 @@ pub fn verify<'a>(
         };
         let text = record.map_err(|error| refusal(&error.to_string()))?.get();
         let record = Recorded::read(text).map_err(|problem| refusal(&problem))?;
-        let limits = record.limits(limits, text.len());
+        let limits = record.limits(&given, text.len());
         let spare = vm.take().unwrap_or_else(|| Vm::seeded(0));
         let vm = vm.insert(spare.reserve_for(&limits));
         Ok(record.check(number, limits, vm))
@@ -140,7 +141,7 @@ fn ceiling(limit: Limit, size: usize) -> u64 {
         Limit::Bag | Limit::Instructions | Limit::Dice | Limit::Draws => dice,
         Limit::Scratch => 48 * dice,
         Limit::Work => 100 * dice,
-        _ => 0,
+        Limit::Outcomes | Limit::Exact => 0,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use dicevm::Error;
+use crate::Error;
 
 /// Why odds could not be found or written, or records could not be read.
 #[derive(Debug)]

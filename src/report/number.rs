@@ -1,18 +1,7 @@
 //! Numbers for people to read.
 
-use dicevm::Value;
-
 use super::table::clipped;
-
-/// A share as a percentage. What is possible never shows as 0%, nor what is not certain as 100%.
-pub(super) fn percent(share: f64) -> String {
-    match share * 100.0 {
-        0.0 => "0%".to_owned(),
-        percent if percent < 0.005 => format!("{percent:.0e}%"),
-        percent if (99.995..100.0 - 1e-9).contains(&percent) => ">99.99%".to_owned(),
-        percent => format!("{percent:.2}%"),
-    }
-}
+use crate::Value;
 
 /// A mean or a deviation, to four places at most.
 pub(super) fn decimal(number: f64) -> String {
