@@ -32,7 +32,7 @@ pub enum Limit {
     Exact,
 }
 
-struct Entry {
+struct LimitRow {
     name: &'static str,
     unit: &'static str,
     default: u64,
@@ -57,7 +57,7 @@ impl Limit {
         Self::Exact,
     ];
 
-    const fn entry(self) -> Entry {
+    const fn row(self) -> LimitRow {
         let (name, unit, default, ceiling) = match self {
             Self::Text => ("text", "bytes of program", 64 << 10, 1 << 28),
             Self::Bag => ("bag", "bytes of bag", 1 << 20, 1 << 28),
@@ -77,7 +77,7 @@ impl Limit {
                 1 << 60,
             ),
         };
-        Entry {
+        LimitRow {
             name,
             unit,
             default,
@@ -87,11 +87,11 @@ impl Limit {
 
     /// The limit's name in messages and in the command's `--limit NAME=N`.
     pub const fn name(self) -> &'static str {
-        self.entry().name
+        self.row().name
     }
 
     pub(crate) const fn unit(self) -> &'static str {
-        self.entry().unit
+        self.row().unit
     }
 }
 
@@ -118,7 +118,7 @@ impl Limits {
         let mut values = [0; Limit::ALL.len()];
         let mut index = 0;
         while index < values.len() {
-            values[index] = Limit::ALL[index].entry().default;
+            values[index] = Limit::ALL[index].row().default;
             index += 1;
         }
         Self(values)
@@ -133,7 +133,7 @@ impl Limits {
     /// [`get`](Self::get) tells.
     #[must_use]
     pub const fn with(mut self, limit: Limit, value: u64) -> Self {
-        let ceiling = limit.entry().ceiling;
+        let ceiling = limit.row().ceiling;
         self.0[limit as usize] = if value < ceiling { value } else { ceiling };
         self
     }

@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use crate::arith::{Form, Scalar};
 use crate::dice;
 
-/// A whole number, an exact fraction, a floating number or a text. A text is borrowed from where the value came from.
+/// A whole number, an exact fraction, a floating number or a text. A text is borrowed from where
+/// the value came from.
 ///
 /// It shows as a player would write it: `7`, `3.5`, `10/3`, `miss`.
 ///
@@ -58,7 +59,8 @@ impl<'a> Value<'a> {
     /// The text, if the value is one.
     ///
     /// The faces of several text dice have no one string in the [`Program`](crate::Program). From
-    /// [`run`](crate::Program::run) they can only be displayed; a [`Roll`](crate::Roll) owns them as a string.
+    /// [`run`](crate::Program::run) they can only be displayed; a [`Roll`](crate::Roll) owns them
+    /// as a string.
     pub fn as_str(&self) -> Option<&'a str> {
         match self.scalar.form() {
             Form::Text(index) => Some(&self.texts[index]),
@@ -156,7 +158,8 @@ impl fmt::Debug for Value<'_> {
     }
 }
 
-/// Values are equal if they are the same number or the same text, whatever their [`success`](Value::success).
+/// Values are equal if they are the same number or the same text, whatever their
+/// [`success`](Value::success).
 impl PartialEq for Value<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self.scalar.is_text(), other.scalar.is_text()) {

@@ -84,26 +84,43 @@ impl Fault {
     pub(super) fn write_hint(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::DivisionByZero => "keep the divisor away from zero, as in `6/max(1d6-1, 1)`",
-            Self::Overflow => "whole numbers, numerators and denominators must fit in 64 bits (about 9.2e18)",
-            Self::NotANumber => "roots need a number of 0 or more and logarithms one above 0, as in `sqrt(abs(1d6-3))`",
+            Self::Overflow => {
+                "whole numbers, numerators and denominators must fit in 64 bits (about 9.2e18)"
+            }
+            Self::NotANumber => {
+                "roots need a number of 0 or more and logarithms one above 0, \
+                 as in `sqrt(abs(1d6-3))`"
+            }
             Self::NotWhole => "round it first, as in `(floor(7/2))d6`",
             Self::NegativeCount => "keep it at 0 or more, as in `(max(1d4-3, 0))d6`",
             Self::NegativeAmount => "keep it at 0 or more, as in `4d6kh(max(1d4-3, 0))`",
             Self::NoSides => "give it 1 or more, as in `1d6`",
             Self::EndlessReroll => "leave a face that stands, or reroll once, as in `1d6ro<=6`",
-            Self::EndlessExplosion => "leave a face that does not explode, or set a limit, as in `1d1!lim3`",
+            Self::EndlessExplosion => {
+                "leave a face that does not explode, or set a limit, as in `1d1!lim3`"
+            }
             Self::TooFewFaces => "roll fewer dice or larger ones, as in `6d6u`",
-            Self::EmptyClamp => "give the value, the lower bound and then the upper, as in `clamp(1d20, 5, 15)`",
-            Self::Parameters => "give one number for each declared parameter, in order, to `run_with` or its kin",
-            Self::FacesRanOut => "supply a face for every die, reroll and explosion, in the order drawn",
+            Self::EmptyClamp => {
+                "give the value, the lower bound and then the upper, as in `clamp(1d20, 5, 15)`"
+            }
+            Self::Parameters => {
+                "give one number for each declared parameter, in order, to `run_with` or its kin"
+            }
+            Self::FacesRanOut => {
+                "supply a face for every die, reroll and explosion, in the order drawn"
+            }
             Self::FacesLeftOver => "supply only the faces that the roll draws",
-            Self::FaceNotOnDie => "supply faces as the die shows them: 1 to 6 on a d6, -1 to 1 on a dF",
+            Self::FaceNotOnDie => {
+                "supply faces as the die shows them: 1 to 6 on a d6, -1 to 1 on a dF"
+            }
             Self::StuckGenerator => "a generator must give uniformly random 64-bit words",
             Self::Limit(limit) => {
                 if matches!(limit, Limit::Exact | Limit::Outcomes) {
-                    f.write_str("sample it instead with `--rolls 1e7` (`simulate` in the library), or ")?;
+                    let way = "sample it instead with `--rolls 1e7` (`simulate` in the library)";
+                    write!(f, "{way}, or ")?;
                 }
-                return write!(f, "raise the limit with `--limit {limit}=N` (`Limit::{limit:?}` in the library)");
+                let way = format_args!("`--limit {limit}=N` (`Limit::{limit:?}` in the library)");
+                return write!(f, "raise the limit with {way}");
             }
         })
     }

@@ -149,7 +149,8 @@ impl Error {
         }
     }
 
-    /// The bytes at fault, in the program as typed or, if there is a [`location`](Self::location), in that bag.
+    /// The bytes at fault, in the program as typed or, if there is a [`location`](Self::location),
+    /// in that bag.
     pub fn span(&self) -> Range<usize> {
         self.span.range()
     }

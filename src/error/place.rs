@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-/// A range of bytes. Bags follow the program in the same offset space, so one span names a place in any of them.
+/// A range of bytes. Bags follow the program in the same offset space, so one span names a place in
+/// any of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span {
     pub start: u32,

@@ -51,7 +51,8 @@ impl Warning {
         Self { error, ..self }
     }
 
-    /// The bytes in doubt, in the program as typed or, if there is a [`location`](Self::location), in that bag.
+    /// The bytes in doubt, in the program as typed or, if there is a [`location`](Self::location),
+    /// in that bag.
     pub fn span(&self) -> Range<usize> {
         self.error.span()
     }

@@ -18,7 +18,8 @@ pub(crate) fn percent(share: f64) -> String {
     }
 }
 
-/// The odds of a program's results. [`mean`](Self::mean) and its kin are short for those of the [`last`](Self::last).
+/// The odds of a program's results. [`mean`](Self::mean) and its kin are short for those of the
+/// [`last`](Self::last).
 ///
 /// ```
 /// let report = dicevm::Program::compile("2d6")?.distribution()?;

@@ -41,8 +41,9 @@ pub(crate) enum Weights {
 
 /// The odds of one result of a program.
 ///
-/// Chances are shares of all runs, so those of the outcomes add up to 1 less [`errors`](Self::errors) and
-/// [`truncated`](Self::truncated). The mean, deviation and quantiles are over the runs that gave a number.
+/// Chances are shares of all runs, so those of the outcomes add up to 1 less
+/// [`errors`](Self::errors) and [`truncated`](Self::truncated). The mean, deviation and quantiles
+/// are over the runs that gave a number.
 #[derive(Clone)]
 pub struct Summary {
     code: Arc<Code>,
@@ -217,8 +218,8 @@ impl Summary {
         self.odds.truncated > 0.0 && !is_proved && self.chance_of(self.value(end)) < 1e-9
     }
 
-    /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the median.
-    /// `None` if there are no numbers, or `share` is not from 0 to 1.
+    /// The lowest number that at least `share` of the numbers are no greater than: 0.5 gives the
+    /// median. `None` if there are no numbers, or `share` is not from 0 to 1.
     pub fn quantile(&self, share: f64) -> Option<Value<'_>> {
         let tails = self.tails();
         let mass = tails.last()?.at_most;
@@ -286,13 +287,14 @@ impl Summary {
         self.odds.error.as_ref()
     }
 
-    /// The chance of all that the exact engine cut from endless explosions: below 1e-12, and 0 if sampled.
+    /// The chance of all that the exact engine cut from endless explosions: below 1e-12, and 0 if
+    /// sampled.
     pub fn truncated(&self) -> f64 {
         self.odds.truncated
     }
 
-    /// If a simulation met more outcomes than [`Limit::Outcomes`](crate::Limit::Outcomes), each outcome stands for
-    /// the numbers from it up to this much more.
+    /// If a simulation met more outcomes than [`Limit::Outcomes`](crate::Limit::Outcomes), each
+    /// outcome stands for the numbers from it up to this much more.
     pub fn bin_width(&self) -> Option<f64> {
         self.odds.bin_width
     }
@@ -305,7 +307,8 @@ impl Summary {
         1.96 * self.stddev() / (rolls as f64 * self.chance_in(..)).sqrt()
     }
 
-    /// How this result fares against another that is rolled separately. Texts and errors count for neither side.
+    /// How this result fares against another that is rolled separately. Texts and errors count for
+    /// neither side.
     ///
     /// ```
     /// # use dicevm::Program;
@@ -407,7 +410,8 @@ impl<'a> Chance<'a> {
         }
     }
 
-    /// The chance as `numerator/denominator` in lowest terms, if [`fractions`](crate::Analysis::fractions) were asked for.
+    /// The chance as `numerator/denominator` in lowest terms, if
+    /// [`fractions`](crate::Analysis::fractions) were asked for.
     pub fn fraction(&self) -> Option<String> {
         let Weights::Fractions(numerators, denominator) = &self.summary.odds.weights else {
             return None;

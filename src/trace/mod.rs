@@ -1,4 +1,5 @@
-//! A roll with its breakdown. It is recorded by watching the real machine, so it cannot disagree with `run`.
+//! A roll with its breakdown. It is recorded by watching the real machine, so it cannot disagree
+//! with `run`.
 
 mod record;
 mod render;
@@ -31,12 +32,13 @@ use crate::vm::{Face, Machine, Source, Vm};
 /// ```
 /// use dicevm::{Program, Script, Vm};
 ///
-/// let roll = Program::compile("4d6kh3 + 2")?.roll(&mut Vm::with_faces(Script::new([1, 5, 3, 6])))?;
+/// let mut vm = Vm::with_faces(Script::new([1, 5, 3, 6]));
+/// let roll = Program::compile("4d6kh3 + 2")?.roll(&mut vm)?;
 /// assert_eq!(roll.value().as_i64(), Some(16));
 ///
 /// let pool = roll.last().term().children().next().unwrap();
 /// assert_eq!(pool.text(), "4d6kh3");
-/// assert_eq!(pool.dice().map(|die| die.is_dropped()).collect::<Vec<_>>(), [true, false, false, false]);
+/// assert!(pool.dice().map(|die| die.is_dropped()).eq([true, false, false, false]));
 /// # Ok::<(), dicevm::Error>(())
 /// ```
 #[derive(Clone)]
@@ -47,7 +49,8 @@ pub struct Roll {
 }
 
 impl Program {
-    /// Rolls once and keeps the breakdown. For the same seed it gives the same values as [`run`](Self::run).
+    /// Rolls once and keeps the breakdown. For the same seed it gives the same values as
+    /// [`run`](Self::run).
     ///
     /// # Errors
     /// As `run`. The breakdown counts against [`Limit::Work`](crate::Limit::Work) too.
@@ -63,13 +66,8 @@ impl Program {
         let (source, scratch) = vm.parts();
         let supplied = matches!(source, Source::Faces(_));
         let mut record = Reused::new();
-        Machine::new(
-            &self.code,
-            source,
-            scratch,
-            Recorder::new(&self.code, &mut record),
-        )
-        .run(params)?;
+        let recorder = Recorder::new(&self.code, &mut record);
+        Machine::new(&self.code, source, scratch, recorder).run(params)?;
         Ok(Roll {
             code: Arc::clone(&self.code),
             record,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::arith::{Binary, Scalar};
+use crate::arith::{Binary, Form, Scalar};
 use crate::code::Note;
 use crate::dice::{self, Badge, Color, Slots};
 use crate::error::Warning;
@@ -13,7 +13,8 @@ use crate::vm::{Cell, Observer, Rolled};
 
 pub(super) const NONE: u32 = u32::MAX;
 
-/// Units of work for a term and for a die: about their size, so the work limit bounds a roll's memory too.
+/// Units of work for a term and for a die: about their size, so the work limit bounds a roll's
+/// memory too.
 const TERM_COST: u64 = 40;
 const DIE_COST: u64 = 48;
 
@@ -40,7 +41,8 @@ pub(super) struct TermRecord {
     pub first: u32,
     /// The first of its dice.
     pub dice: u32,
-    /// The instruction at which it counts as having ended. Terms that start at or before that enclose it.
+    /// The instruction at which it counts as having ended. Terms that start at or before that
+    /// enclose it.
     ended: u32,
     pub verdict: bool,
 }
@@ -91,12 +93,12 @@ impl DieRecord {
 
 /// The first and last die of a pool.
 #[derive(Clone, Copy)]
-struct List {
+struct DieList {
     head: u32,
     tail: u32,
 }
 
-const EMPTY: List = List {
+const EMPTY: DieList = DieList {
     head: NONE,
     tail: NONE,
 };
@@ -108,9 +110,9 @@ pub(super) struct Recorder<'a> {
     /// The first die of the pool that was rolled last.
     pool: u32,
     /// The groups that are taking dice, the innermost last.
-    groups: Vec<List>,
+    groups: Vec<DieList>,
     /// The dice just copied from a name.
-    copies: List,
+    copies: DieList,
     /// The first note that is not behind the machine.
     note: usize,
     /// The instruction at which that note's term ends.
@@ -125,13 +127,13 @@ pub(super) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     #[inline]
     pub fn new(code: &'a Code, record: &'a mut Record) -> Self {
-        let (notes, groups) = (&code.notes[..], Vec::new());
+        let notes = &code.notes[..];
         Self {
             code,
             record,
             notes,
             pool: NONE,
-            groups,
+            groups: Vec::new(),
             copies: EMPTY,
             note: 0,
             due: notes.first().map_or(NONE, |first| first.last),
@@ -142,25 +144,29 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    fn append(dice: &mut Vec<DieRecord>, list: &mut List, face: Scalar) -> u32 {
+    fn append(dice: &mut Vec<DieRecord>, list: &mut DieList, face: Scalar) -> u32 {
         let id = dice.len() as u32;
         dice.push(DieRecord::new(face, 0));
-        *dice
-            .get_mut(list.tail as usize)
-            .map_or(&mut list.head, |last| &mut last.next) = id;
+        match dice.get_mut(list.tail as usize) {
+            Some(last) => last.next = id,
+            None => list.head = id,
+        }
         list.tail = id;
         id
     }
 
-    /// Puts a newly drawn die after its parent, and after the rolls that an earlier step added to that.
+    /// Puts a newly drawn die after its parent, and after the rolls that an earlier step added to
+    /// that.
     #[inline(always)]
     fn follow(&mut self, parent: u32, why: u16, face: Scalar) -> u32 {
-        let (dice, mut before) = (&mut self.record.dice, parent);
+        let dice = &mut self.record.dice;
+        let mut before = parent;
         while dice
             .get(dice[before as usize].next as usize)
             .is_some_and(|next| next.flags & flag::COMPOUNDED != 0)
         {
-            (before, self.cost) = (dice[before as usize].next, self.cost + 1);
+            before = dice[before as usize].next;
+            self.cost += 1;
         }
         let id = dice.len() as u32;
         let next = std::mem::replace(&mut dice[before as usize].next, id);
@@ -180,14 +186,13 @@ impl<'a> Recorder<'a> {
 
     #[cold]
     fn text_cost(&self, value: Scalar) -> u64 {
-        let index = value.words().0 as usize;
-        let text = self.code.texts.get(index).or_else(|| {
-            self.record
-                .texts
-                .get(index.wrapping_sub(self.code.texts.len()))
-        });
-        text.filter(|_| value.is_text())
-            .map_or(0, |text| text.len() as u64)
+        let Form::Text(index) = value.form() else {
+            return 0;
+        };
+        match index.checked_sub(self.code.texts.len()) {
+            Some(joined) => self.record.texts[joined].len() as u64,
+            None => self.code.texts[index].len() as u64,
+        }
     }
 
     /// The value of a term whose dice were left for a pool function or a group to reduce.
@@ -198,12 +203,8 @@ impl<'a> Recorder<'a> {
             [only] if only.value.is_text() => only.value,
             [first, ..] if first.value.is_text() => self.joined(Scalar::ZERO, dice),
             _ => {
-                let rough = || {
-                    Scalar::float(
-                        dice.iter()
-                            .fold(top.value.to_f64(), |sum, die| sum + die.value.to_f64()),
-                    )
-                };
+                let values = dice.iter().map(|die| die.value.to_f64());
+                let rough = || Scalar::float(values.fold(top.value.to_f64(), |sum, die| sum + die));
                 dice::sum(dice)
                     .and_then(|sum| Binary::Add.apply(top.value, sum))
                     .or_else(|_| rough())
@@ -328,7 +329,8 @@ impl Observer for Recorder<'_> {
 
     fn changed(&mut self, die: Rolled) {
         let record = self.die(die.id);
-        (record.value, record.flags) = (die.value, record.flags | flag::CHANGED);
+        record.value = die.value;
+        record.flags |= flag::CHANGED;
     }
 
     #[inline]
@@ -384,14 +386,17 @@ impl Observer for Recorder<'_> {
 
     /// The turn's terms move to the loop's start, so that the next turn's do not enclose them.
     fn turned(&mut self, start: usize) {
-        let (start, mut end) = (start as u32, self.record.terms.len());
+        let start = start as u32;
+        let mut end = self.record.terms.len();
         while let Some(term) = self.record.terms[..end]
             .last_mut()
             .filter(|term| term.ended > start)
         {
-            (term.ended, end) = (start, term.first as usize);
+            term.ended = start;
+            end = term.first as usize;
         }
-        (self.note, self.due) = (self.notes.partition_point(|note| note.last < start), start);
+        self.note = self.notes.partition_point(|note| note.last < start);
+        self.due = start;
     }
 
     #[inline]
@@ -401,7 +406,8 @@ impl Observer for Recorder<'_> {
 
     #[inline]
     fn ran(&mut self, pc: usize, stack: &[Cell], dice: &[Rolled]) -> u64 {
-        let (notes, here) = (self.notes, pc as u32);
+        let notes = self.notes;
+        let here = pc as u32;
         let top = stack.last();
         let mut next = self.note;
         self.due = loop {
@@ -411,7 +417,9 @@ impl Observer for Recorder<'_> {
             if note.last > here {
                 break note.last;
             }
-            if let (true, Some(top)) = (note.last == here, top) {
+            if note.last == here
+                && let Some(top) = top
+            {
                 self.term(note, next as u32, top, dice);
                 next += 1;
             } else {
@@ -419,9 +427,9 @@ impl Observer for Recorder<'_> {
             }
         };
         self.note = next;
-        let dice =
-            self.record.dice.len() - std::mem::replace(&mut self.charged, self.record.dice.len());
-        let cost = std::mem::take(&mut self.cost) + DIE_COST * dice as u64;
+        let new_dice = self.record.dice.len() - self.charged;
+        self.charged += new_dice;
+        let cost = std::mem::take(&mut self.cost) + DIE_COST * new_dice as u64;
         self.spent += cost;
         cost
     }

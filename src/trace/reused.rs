@@ -22,13 +22,8 @@ impl Reused {
             dice: Vec::with_capacity(16),
             ..Record::default()
         };
-        Self(Some(
-            SPARE
-                .try_with(Cell::take)
-                .ok()
-                .flatten()
-                .unwrap_or_else(|| Box::new(fresh())),
-        ))
+        let spare = SPARE.try_with(Cell::take).ok().flatten();
+        Self(Some(spare.unwrap_or_else(|| Box::new(fresh()))))
     }
 }
 

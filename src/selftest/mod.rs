@@ -1,17 +1,17 @@
 //! The corpus of scripted rolls, built into the library so that an installed copy can check itself.
 //!
-//! A case is a line `dialect | formula | faces | expected`. Faces are parted by commas, and `-` is none. What is
-//! expected is `error KIND`, `shows TEXT`, or the results' values parted by `; `, and then `warns` if it warns.
-//! `<U+00A0>` in a formula stands for that character.
+//! A case is a line `dialect | formula | faces | expected`. Faces are separated by commas, and `-`
+//! is none. What is expected is `error KIND`, `shows TEXT`, or the results' values separated by `;
+//! `, and then `warns` if it warns. `<U+00A0>` in a formula stands for that character.
 
 use crate::{Compiler, Error, Face, Format, Roll, Script, Vm};
 
 pub(crate) const TABLES: [&str; 5] = [
-    include_str!("../tests/corpus/core.rolls"),
-    include_str!("../tests/corpus/modifiers.rolls"),
-    include_str!("../tests/corpus/programs.rolls"),
-    include_str!("../tests/corpus/dialects.rolls"),
-    include_str!("../tests/corpus/typed.rolls"),
+    include_str!("cases/core.rolls"),
+    include_str!("cases/modifiers.rolls"),
+    include_str!("cases/programs.rolls"),
+    include_str!("cases/dialects.rolls"),
+    include_str!("cases/typed.rolls"),
 ];
 
 /// The outcome of [`selftest`].
@@ -31,14 +31,11 @@ pub struct SelfTest {
 /// ```
 pub fn selftest() -> SelfTest {
     let mut vm = Vm::seeded(0);
-    let (passed, failed): (Vec<_>, Vec<_>) = TABLES
-        .into_iter()
-        .flat_map(cases)
-        .map(|case| case.check(&mut vm))
-        .partition(Result::is_ok);
+    let all = || TABLES.into_iter().flat_map(cases);
+    let failures: Vec<String> = all().filter_map(|case| case.check(&mut vm).err()).collect();
     SelfTest {
-        passed: passed.len(),
-        failures: failed.into_iter().filter_map(Result::err).collect(),
+        passed: all().count() - failures.len(),
+        failures,
     }
 }
 
@@ -67,13 +64,12 @@ pub(crate) fn cases(table: &str) -> impl Iterator<Item = Case<'_>> {
 
 fn unescaped(formula: &str) -> String {
     let mut parts = formula.split("<U+");
-    let first = parts.next().unwrap_or("").to_owned();
-    parts
-        .filter_map(|part| part.split_once('>'))
-        .fold(first, |mut text, (code, rest)| {
-            text.extend(u32::from_str_radix(code, 16).ok().and_then(char::from_u32));
-            text + rest
-        })
+    let mut text = parts.next().unwrap_or("").to_owned();
+    for (code, rest) in parts.filter_map(|part| part.split_once('>')) {
+        text.extend(u32::from_str_radix(code, 16).ok().and_then(char::from_u32));
+        text.push_str(rest);
+    }
+    text
 }
 
 impl Case<'_> {
@@ -96,10 +92,8 @@ impl Case<'_> {
         vm.supply(self.script());
         let found = match self.compile().and_then(|program| program.roll(vm)) {
             Ok(roll) if self.expected.starts_with("shows ") => {
-                format!(
-                    "shows {}",
-                    Format::new().mark_supplied(false).outcome(roll.last())
-                )
+                let line = Format::new().mark_supplied(false).outcome(roll.last());
+                format!("shows {line}")
             }
             Ok(roll) => values(&roll),
             Err(error) => format!("error {}", error.kind()),
@@ -120,12 +114,8 @@ fn values(roll: &Roll) -> String {
         .results()
         .map(|result| format!("{:?}", result.value()))
         .collect();
-    values.join("; ")
-        + if roll.warnings().next().is_some() {
-            " warns"
-        } else {
-            ""
-        }
+    let warns = roll.warnings().next().map_or("", |_| " warns");
+    values.join("; ") + warns
 }
 
 #[cfg(test)]
@@ -141,41 +131,42 @@ mod tests {
         assert!(check("default | 2d6 | 3,5 | error dice").is_err());
     }
 
-    /// Every table of the manual that has `example`, `faces` and `gives` columns, in the dialect of its heading.
-    #[test]
-    fn the_manual_s_examples_hold() {
-        let (mut checked, mut failures, mut vm) = (0, Vec::new(), Vm::seeded(0));
-        for page in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/spec")).unwrap() {
-            let text = std::fs::read_to_string(page.unwrap().path()).unwrap();
-            let (mut dialect, mut is_examples) = ("default", false);
-            for line in text.lines() {
-                if let Some(heading) = line.strip_prefix("## ") {
-                    dialect = heading.parse::<crate::Dialect>().unwrap_or_default().name();
-                }
-                is_examples = line.starts_with('|')
-                    && (is_examples || line.ends_with("| example | faces | gives |"));
-                let cells: Vec<&str> = line
-                    .trim_matches('|')
-                    .split('|')
-                    .map(|cell| cell.trim())
-                    .collect();
-                if let (true, [.., formula, faces, expected]) = (is_examples, &cells[..])
-                    && let Some(formula) = formula
-                        .strip_prefix('`')
-                        .and_then(|formula| formula.strip_suffix('`'))
-                {
-                    checked += 1;
-                    let case = Case {
-                        dialect,
-                        formula: formula.to_owned(),
-                        faces,
-                        expected: &expected.replace('`', ""),
-                    };
-                    failures.extend(case.check(&mut vm).err());
-                }
+    /// The rows of each table that has `example`, `faces` and `gives` columns, as lines of a
+    /// corpus. Each is in the dialect of its heading.
+    fn examples(page: &str) -> String {
+        let mut corpus = String::new();
+        let mut dialect = crate::Dialect::default();
+        let mut is_in_examples = false;
+        for line in page.lines() {
+            if let Some(heading) = line.strip_prefix("## ") {
+                dialect = heading.parse().unwrap_or_default();
+            }
+            is_in_examples &= line.starts_with('|');
+            is_in_examples |= line.ends_with("| example | faces | gives |");
+            let cells: Vec<&str> = line.trim_matches('|').split('|').map(str::trim).collect();
+            if is_in_examples
+                && let [.., formula, faces, expected] = cells[..]
+                && formula.starts_with('`')
+            {
+                let case = format!("{} | {formula} | {faces} | {expected}\n", dialect.name());
+                corpus += &case.replace('`', "");
             }
         }
+        corpus
+    }
+
+    #[test]
+    fn the_manual_s_examples_hold() {
+        let pages = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/spec")).unwrap();
+        let corpus: String = pages
+            .map(|page| examples(&std::fs::read_to_string(page.unwrap().path()).unwrap()))
+            .collect();
+        let mut vm = Vm::seeded(0);
+        let failures: Vec<String> = cases(&corpus)
+            .filter_map(|case| case.check(&mut vm).err())
+            .collect();
         assert!(failures.is_empty(), "{failures:#?}");
-        assert!(checked > 150, "only {checked} examples were found");
+        let found = cases(&corpus).count();
+        assert!(found > 150, "only {found} examples were found");
     }
 }
