@@ -46,6 +46,7 @@ mod generate;
 mod ir;
 mod lanes;
 mod limits;
+mod platform;
 mod program;
 #[cfg(feature = "report")]
 pub mod report;
@@ -71,8 +72,8 @@ pub use generate::Formula;
 #[doc(hidden)]
 pub use lanes::replay_lanes;
 pub use limits::{Limit, Limits};
+pub use platform::system_seed;
 pub use program::Program;
-pub use rng::system_seed;
 pub use selftest::{SelfTest, selftest};
 pub use stats::{Chance, Contest, Engine, Method, Report, Summary};
 pub use syntax::Dialect;

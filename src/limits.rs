@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(crate) use crate::platform::descend;
+
 /// One of the bounds that keep a formula from taking too much time or memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -170,18 +172,5 @@ impl fmt::Debug for Limits {
                     .map(|&limit| (limit.name(), self.get(limit))),
             )
             .finish()
-    }
-}
-
-/// Runs one level of a recursion, on a new stack segment if this one is nearly used up.
-///
-/// The caller chooses both the depth limit and the thread, so no fixed frame budget would hold.
-/// Shallow levels skip the probe, whose first use on a thread costs system calls.
-#[inline]
-pub(crate) fn descend<T>(depth: usize, level: impl FnOnce() -> T) -> T {
-    if depth < 4 {
-        level()
-    } else {
-        stacker::maybe_grow(96 << 10, 1 << 20, level)
     }
 }

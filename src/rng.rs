@@ -6,10 +6,10 @@
 //! Lemire, "Batched Ranged Random Integer Generation", 2024). What is left at the end tells whether
 //! the word was fair.
 
-use std::hash::{BuildHasher, RandomState};
-
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+use crate::platform::system_seed;
 
 /// A batch has at most 2^56 different results, so fewer than one word in 256 is rejected.
 const BATCH_BITS: u32 = 56;
@@ -46,16 +46,6 @@ impl Generator {
     pub fn word(&mut self) -> u64 {
         self.0.next_u64()
     }
-}
-
-/// A seed from the system's randomness.
-///
-/// ```
-/// let seed = dicevm::system_seed(); // keep it, to repeat the rolls
-/// let vm = dicevm::Vm::seeded(seed);
-/// ```
-pub fn system_seed() -> u64 {
-    getrandom::u64().unwrap_or_else(|_| RandomState::new().hash_one(0))
 }
 
 /// Words that seed block `index` of a simulation, unrelated to those of any other block or seed.

@@ -120,10 +120,10 @@ fn a_record_holds_all_of_its_recipe() {
 #[test]
 fn reports_errors_and_warnings_serialize() {
     let report = json!(compiled("1/(2*(1d2-1))").distribution().unwrap());
-    assert_eq!(
-        report["results"][0]["outcomes"],
-        json!([{ "value": 0.5, "exact": "1/2", "probability": 0.5, "at_least": 0.5, "at_most": 0.5 }])
-    );
+    let outcomes = json!([{
+        "value": 0.5, "exact": "1/2", "probability": 0.5, "at_least": 0.5, "at_most": 0.5
+    }]);
+    assert_eq!(report["results"][0]["outcomes"], outcomes);
     assert_eq!(report["warnings"][0]["kind"], "division_by_zero");
 
     let bag = Bag::new("a.bag", "\nb = +");

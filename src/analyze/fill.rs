@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::job::{Job, LANE_BLOCK, VM_BLOCK, on_threads};
+use super::job::{Job, LANE_BLOCK, VM_BLOCK};
 use super::runner::Runner;
 use crate::error::{Error, Fault};
 use crate::lanes::{Declined, LANES, Lanes};
 use crate::limits::Limit;
+use crate::platform::on_threads;
 use crate::rng::block_seeds;
 
 /// Why a block was not filled.
@@ -27,7 +28,7 @@ pub(super) fn fill(job: &Job<'_>, results: &mut [i64]) -> Result<(), Error> {
         Unfilled::Failed(error) => error,
         // The vm declines nothing.
         Unfilled::Cancelled | Unfilled::Declined => {
-            Error::fault(Limit::Work, &job.code.limits, job.code.source.whole_span())
+            Error::fault(Limit::Work, &job.code.limits, job.code.source.whole_span()).cancelled()
         }
     })
 }

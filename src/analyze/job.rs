@@ -5,10 +5,10 @@
 //! simulation: to roll that block alone afresh would favour the rolls that the lanes can make.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
 
 use crate::lanes::{LANES, Lanes, Level};
 use crate::limits::Limit;
+use crate::platform;
 use crate::program::Code;
 use crate::stats::Tally;
 
@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
         if blocks <= 1 || self.threads == 1 {
             return 1;
         }
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let cores = platform::cores();
         let wanted = if self.threads == 0 {
             cores
         } else {
@@ -71,31 +71,4 @@ impl<'a> Job<'a> {
         };
         wanted.min(4 * cores).min(blocks)
     }
-}
-
-/// Runs `own` on this thread, and `other` on as many of the rest as the system allows. Those are
-/// numbered from 1.
-pub(super) fn on_threads<T: Send>(
-    threads: usize,
-    own: impl FnOnce() -> T,
-    other: impl Fn(usize) -> T + Sync,
-) -> Vec<T> {
-    let other = &other;
-    thread::scope(|scope| {
-        let spawn = |number| {
-            thread::Builder::new()
-                .spawn_scoped(scope, move || other(number))
-                .ok()
-        };
-        let others: Vec<_> = (1..threads).map_while(spawn).collect();
-        let mut results = vec![own()];
-        for other in others {
-            results.push(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        results
-    })
 }

@@ -127,6 +127,7 @@ impl<'a> Analysis<'a> {
 
     /// Stops soon after `cancel` is set. A simulation then reports the rolls that it has made, which are at least
     /// one, and exact odds give the error of [`Limit::Exact`].
+    /// [`Report::is_cut_short`] and [`Error::is_cancelled`] tell that this happened.
     pub fn cancel_on(self, cancel: &'a AtomicBool) -> Self {
         Self {
             cancel: Some(cancel),
@@ -160,7 +161,11 @@ impl<'a> Analysis<'a> {
     /// If the number of parameters is wrong, every run fails, or it would pass [`Limit::Exact`] or [`Limit::Outcomes`].
     pub fn distribution(self) -> Result<Report, Error> {
         self.program.code.check_params(self.params)?;
-        let odds = self.exact(self.program.code.limits.get(Limit::Exact))?;
+        let odds = self.exact(self.program.code.limits.get(Limit::Exact));
+        let odds = odds.map_err(|error| match error.limit() {
+            Some(Limit::Exact) if self.job(0, 0).is_cancelled() => error.cancelled(),
+            _ => error,
+        })?;
         self.report(Method::Exact, odds)
     }
 
@@ -252,7 +257,17 @@ impl<'a> Analysis<'a> {
                 progress(done, job.rolls);
             }
         });
-        self.report(method, odds)
+        let is_short = matches!(method, Method::Sampled { rolls, .. } if rolls < job.rolls);
+        // Where the rolls were not asked for, the cancellation may have stopped exact odds.
+        let is_cut_short = job.is_cancelled() && (is_short || job.patience.is_some());
+        match self.report(method, odds) {
+            Ok(report) => Ok(Report {
+                is_cut_short,
+                ..report
+            }),
+            Err(error) if is_cut_short => Err(error.cancelled()),
+            Err(error) => Err(error),
+        }
     }
 
     fn report(&self, method: Method, odds: Vec<Odds>) -> Result<Report, Error> {
@@ -274,6 +289,7 @@ impl<'a> Analysis<'a> {
         Ok(Report {
             results,
             warnings: code.warnings.iter().cloned().chain(earned).collect(),
+            is_cut_short: false,
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::job::{Job, LANE_BLOCK, VM_BLOCK, on_threads};
+use super::job::{Job, LANE_BLOCK, VM_BLOCK};
 use super::runner::Runner;
 use crate::error::Error;
 use crate::lanes::{Counts, Declined, LANES};
+use crate::platform::on_threads;
 use crate::rng::block_seeds;
 use crate::stats::{Engine, Method, Odds, Tally};
 

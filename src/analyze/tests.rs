@@ -47,11 +47,20 @@ fn every_instruction_set_and_number_of_threads_gives_the_same_histogram() {
         "100d6",
         "1d200*1d200",
         "1d100000/7",
+        "nat = 1d20; if nat == 20 then 2d8+3 else if nat > 1 and nat+5 >= 15 then 1d8+3",
+        r#"if 1d20+5 >= 15 then 2d6+3 else "miss""#,
+        "floor(8d6ro<=2/2)",
+        "repeat(4d6kh3, 6)",
+        "{1d8!, 2d6!p}kh1",
+        "12d10>=7t10!",
+        "4dF+2-3d{0,0,1,1,2,4}",
+        "action = min(1d6+2, 10); 2d10<action",
+        "hits = 20d6>=3; wounds = (hits)d6ro1>=4; unsaved = (wounds)d6<5; (unsaved)d3",
+        "p = 5d6; if matches(p) == 5 then 50 else if straight(p) == 5 then 40 else max(p)",
+        "7d13kh4 + 3d1000",
+        "37d6r1>=5",
     ];
-    for formula in set
-        .into_iter()
-        .chain(include_str!("../../benches/formulas.txt").lines().skip(1))
-    {
+    for formula in set {
         let program = Program::compile(formula).unwrap();
         let first = program.analysis().threads(1).simulate(70_001, 7).unwrap();
         assert_eq!(engine(&first), Some(Engine::Lanes), "{formula}");

@@ -50,6 +50,8 @@ pub struct Error {
 enum Cause {
     /// A fault, and the one number that its message quotes.
     Fault(Fault, u64),
+    /// The fault that an analysis ended with because it was cancelled.
+    Cancelled(Fault),
     Worded(Arc<Worded>),
 }
 
@@ -141,10 +143,24 @@ impl Error {
         self
     }
 
+    /// Blames cancellation for a fault, and keeps its kind and its limit.
+    pub(crate) fn cancelled(mut self) -> Self {
+        if let Cause::Fault(fault, _) = self.cause {
+            self.cause = Cause::Cancelled(fault);
+        }
+        self
+    }
+
+    /// Whether an analysis gave no answer because it was [cancelled](crate::Analysis::cancel_on),
+    /// and might have given one otherwise.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self.cause, Cause::Cancelled(_))
+    }
+
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         match &self.cause {
-            Cause::Fault(fault, _) => fault.kind(),
+            Cause::Fault(fault, _) | Cause::Cancelled(fault) => fault.kind(),
             Cause::Worded(worded) => worded.kind,
         }
     }
@@ -164,7 +180,9 @@ impl Error {
     /// The limit that was passed, for an error of kind [`ErrorKind::Limit`].
     pub fn limit(&self) -> Option<Limit> {
         match self.cause {
-            Cause::Fault(Fault::Limit(limit), _) => Some(limit),
+            Cause::Fault(Fault::Limit(limit), _) | Cause::Cancelled(Fault::Limit(limit)) => {
+                Some(limit)
+            }
             _ => None,
         }
     }
@@ -184,6 +202,7 @@ impl fmt::Display for Hint<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Cause::Fault(fault, _) => fault.write_hint(f),
+            Cause::Cancelled(_) => f.write_str("start it again, and let it finish"),
             Cause::Worded(worded) => f.write_str(&worded.hint),
         }
     }
@@ -196,6 +215,7 @@ impl fmt::Display for Error {
         }
         match &self.cause {
             Cause::Fault(fault, number) => fault.write_message(*number, f),
+            Cause::Cancelled(_) => f.write_str("the analysis was cancelled"),
             Cause::Worded(worded) => f.write_str(&worded.message),
         }
     }

@@ -44,7 +44,7 @@ impl Error {
     pub(crate) fn offers(&self) -> &[Offer] {
         match &self.cause {
             Cause::Worded(worded) => &worded.offers,
-            Cause::Fault(..) => &[],
+            Cause::Fault(..) | Cause::Cancelled(_) => &[],
         }
     }
 

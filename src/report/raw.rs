@@ -11,7 +11,7 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use crate::limits::descend;
+use crate::platform::descend;
 
 /// The elements of an array, one at a time; `None` if it is no array.
 pub(super) fn elements(array: &RawValue) -> Option<impl Iterator<Item = &RawValue>> {

@@ -32,6 +32,7 @@ pub(crate) fn percent(share: f64) -> String {
 pub struct Report {
     pub(crate) results: Vec<Summary>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) is_cut_short: bool,
 }
 
 impl Report {
@@ -56,6 +57,12 @@ impl Report {
         let warning = |error| Warning::of_failures(percent(last.errors()), error);
         let failures = last.error().cloned().map(warning);
         self.warnings.iter().cloned().chain(failures).collect()
+    }
+
+    /// Whether the analysis was [cancelled](crate::Analysis::cancel_on), so that these odds are
+    /// from less work than it would have done.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
     }
 
     /// See [`Summary::method`].

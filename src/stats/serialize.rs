@@ -15,6 +15,7 @@ impl Serialize for Report {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("results", self.results())?;
         map.serialize_entry("warnings", &self.warnings_and_failures())?;
+        entry_if_any(&mut map, "cut_short", self.is_cut_short().then_some(true))?;
         map.end()
     }
 }

@@ -4,7 +4,7 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Die, Outcome, Role, Roll, Term};
-use crate::limits::descend;
+use crate::platform::descend;
 use crate::serialize::{Items, entry_if_any};
 use crate::value::Value;
 

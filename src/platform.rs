@@ -1,0 +1,59 @@
+//! What the crate asks of the system that it runs on: seeds, room on the stack, and threads.
+
+use std::hash::{BuildHasher, RandomState};
+use std::thread;
+
+/// A seed from the system's randomness.
+///
+/// ```
+/// let seed = dicevm::system_seed(); // keep it, to repeat the rolls
+/// let vm = dicevm::Vm::seeded(seed);
+/// ```
+pub fn system_seed() -> u64 {
+    getrandom::u64().unwrap_or_else(|_| RandomState::new().hash_one(0))
+}
+
+/// Runs one level of a recursion, on a new stack segment if this one is nearly used up.
+///
+/// The caller chooses both the depth limit and the thread, so no fixed frame budget would hold.
+/// Shallow levels skip the probe, whose first use on a thread costs system calls.
+#[inline]
+pub(crate) fn descend<T>(depth: usize, level: impl FnOnce() -> T) -> T {
+    if depth < 4 {
+        level()
+    } else {
+        stacker::maybe_grow(96 << 10, 1 << 20, level)
+    }
+}
+
+/// How many threads can run at once.
+pub(crate) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Runs `own` on this thread, and `other` on as many of the rest as the system allows. Those are
+/// numbered from 1.
+pub(crate) fn on_threads<T: Send>(
+    threads: usize,
+    own: impl FnOnce() -> T,
+    other: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    let other = &other;
+    thread::scope(|scope| {
+        let spawn = |number| {
+            thread::Builder::new()
+                .spawn_scoped(scope, move || other(number))
+                .ok()
+        };
+        let others: Vec<_> = (1..threads).map_while(spawn).collect();
+        let mut results = vec![own()];
+        for other in others {
+            results.push(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
+        }
+        results
+    })
+}
