@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-pub(crate) use crate::platform::descend;
-
 /// One of the bounds that keep a formula from taking too much time or memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

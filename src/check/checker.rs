@@ -8,7 +8,8 @@ use super::settings::Settings;
 use crate::arith::Scalar;
 use crate::error::{Error, Fault, Span, Warning};
 use crate::ir::{Facts, Ir, Lead, NodeId, NodeKind, Shape, Shown};
-use crate::limits::{Limit, descend};
+use crate::limits::Limit;
+use crate::platform::descend;
 use crate::source::SourceMap;
 
 pub(super) type Checked<T> = Result<T, Error>;

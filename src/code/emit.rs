@@ -13,7 +13,7 @@ use crate::error::Span;
 use crate::ir::{
     Arm, Call, Ir, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Shown, Take, Watch,
 };
-use crate::limits::descend;
+use crate::platform::descend;
 
 /// Fills in the instructions of `code`, which then keeps the ir.
 pub(crate) fn generate(code: &mut Code, ir: Ir, terms: &[Shown]) {

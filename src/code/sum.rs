@@ -8,7 +8,8 @@ use super::op::scratch_bytes;
 use crate::arith::{Binary, Unary};
 use crate::dice::Role;
 use crate::ir::{Ir, NodeId, NodeKind, PoolNode};
-use crate::limits::{Limit, Limits, descend};
+use crate::limits::{Limit, Limits};
+use crate::platform::descend;
 
 /// Longer programs gain little, and this bounds the recursion.
 const MOST_NODES: usize = 128;

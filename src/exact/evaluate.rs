@@ -21,7 +21,8 @@ use crate::error::Span;
 use crate::ir::{
     Arm, Leave, Node, NodeId, NodeKind, Origin, Placed, PoolNode, Success, Take, Uses,
 };
-use crate::limits::{Limit, descend};
+use crate::limits::Limit;
+use crate::platform::descend;
 
 pub(super) struct Evaluator<'a, W> {
     pub code: &'a Code,

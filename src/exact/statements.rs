@@ -13,7 +13,7 @@ use super::pool::Cell;
 use super::weight::Weight;
 use crate::arith::Scalar;
 use crate::ir::{NodeId, Read, Use};
-use crate::limits::descend;
+use crate::platform::descend;
 
 /// A result's value, and its verdict.
 pub(super) type Outcomes<W> = Dist<(Scalar, bool), W>;

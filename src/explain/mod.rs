@@ -11,7 +11,7 @@ use self::phrase::{Phrase, related};
 use crate::arith::{Binary, Unary};
 use crate::code::Code;
 use crate::ir::{Arm, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Statement, Take};
-use crate::limits::descend;
+use crate::platform::descend;
 
 /// Definitions can expand a short formula to a million instructions, which nobody wants to read.
 const MOST_INSTRUCTIONS: usize = 10_000;

@@ -9,7 +9,8 @@ use super::values::{Values, Whole, number_of};
 use crate::arith::{self, Binary, Compare, Scalar};
 use crate::dice::{Each, Slots};
 use crate::error::Fault;
-use crate::limits::{Limit, descend};
+use crate::limits::Limit;
+use crate::platform::descend;
 use crate::program::{Code, Leave, Op, Take, scratch_bytes};
 use crate::vm::Draw;
 

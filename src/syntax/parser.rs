@@ -9,7 +9,8 @@ use super::tree::{self, Expr, Name};
 use super::{Dialect, Reading};
 use crate::arith::{Compare, Scalar};
 use crate::error::{Error, Fault, LONGEST_QUOTE, Span, Warning};
-use crate::limits::{Limit, descend};
+use crate::limits::Limit;
+use crate::platform::descend;
 
 pub(super) type Parsed<T> = Result<T, Error>;
 

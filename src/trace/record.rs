@@ -220,19 +220,12 @@ impl<'a> Recorder<'a> {
         } else {
             top.value
         };
-        let (mut dice, mut name) = (NONE, 0);
-        match note.term.shape {
-            Shape::Pool(_) => dice = self.pool,
-            Shape::Group(_) => dice = self.groups.pop().unwrap_or(EMPTY).head,
-            Shape::Name => {
-                (dice, name) = (
-                    std::mem::replace(&mut self.copies, EMPTY).head,
-                    note.term.span.end - note.term.span.start,
-                )
-            }
-            Shape::Definition => name = note.term.span.end - note.term.span.start,
-            _ => {}
-        }
+        let dice = match note.term.shape {
+            Shape::Pool(_) => self.pool,
+            Shape::Group(_) => self.groups.pop().unwrap_or(EMPTY).head,
+            Shape::Name => std::mem::replace(&mut self.copies, EMPTY).head,
+            _ => NONE,
+        };
         let terms = &self.record.terms;
         let mut first = terms.len();
         while let Some(child) = terms
@@ -241,7 +234,11 @@ impl<'a> Recorder<'a> {
         {
             first = child.first as usize;
         }
-        self.cost += TERM_COST + u64::from(note.term.label.end - note.term.label.start + name);
+        self.cost += TERM_COST + note.term.label.range().len() as u64;
+        // A breakdown repeats a name at each use.
+        if matches!(note.term.shape, Shape::Name | Shape::Definition) {
+            self.cost += note.term.span.range().len() as u64;
+        }
         if value.is_text() {
             self.cost += self.text_cost(value);
         }

@@ -5,7 +5,7 @@ use super::style::{Look, Style, escaped};
 use super::{Die, Outcome, Role, Roll, Term};
 use crate::dice::Color;
 use crate::ir::{Lead, PoolValue, PoolView, Shape};
-use crate::limits::descend;
+use crate::platform::descend;
 use crate::syntax::Dialect;
 use crate::value::Value;
 
