@@ -166,7 +166,7 @@ pub(crate) fn defined_twice(name: Name<'_>, typed: &str) -> Error {
     Error::invalid(
         name.span,
         format!("`{typed}` is already defined"),
-        format!("choose another name, or compare with `{typed} == 1`"),
+        "choose another name, or compare with `==`",
     )
 }
 

@@ -1,40 +1,37 @@
 //! `/odds`: a line about each result.
 
-use super::fit::shortened;
-use super::{Chat, Reply};
+use super::reply::{Reply, shortened};
+use super::talk::compile_with_talk;
+use super::turn::Turn;
 use crate::{Error, Limit, Method, Summary};
 
 /// Results past these are only counted.
 const MOST_RESULTS: usize = 5;
 
-impl Chat {
-    pub(super) fn odds(&self, speaker: &str, formula: &str) -> Result<Vec<Reply>, Error> {
-        let program = self.compiler(speaker).compile(formula)?;
-        let mut analysis = program.analysis().threads(1).intermediate(false);
-        // A unit of work is about two nanoseconds.
-        analysis.effort = (
-            2 * self.limits.get(Limit::Work),
-            self.limits.get(Limit::Exact),
-        );
-        // The seed is fixed, so the same question gets the same answer, and the chat's own dice are left alone.
-        let report = analysis.odds(0)?;
-        let mut lines: Vec<String> = report
-            .results()
-            .iter()
-            .take(MOST_RESULTS)
-            .map(|summary| self.style.escape(&line(summary)))
-            .collect();
-        lines.extend(
-            report
-                .results()
-                .len()
-                .checked_sub(MOST_RESULTS + 1)
-                .map(|more| format!("and {} more", more + 1)),
-        );
-        let mut replies = self.packed(false, lines.into_iter(), "; ");
-        replies.extend(self.warn(report.warnings().iter()));
-        Ok(replies)
+/// The most texts whose chances a line gives.
+const MOST_TEXTS: usize = 8;
+
+pub(super) fn odds(turn: &Turn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
+    let (program, doubt) = compile_with_talk(&turn.compiler(), formula)?;
+    let limits = &turn.speakers.limits;
+    let mut analysis = program.analysis().threads(1).intermediate(false);
+    // A unit of work is about two nanoseconds.
+    analysis.effort = (2 * limits.get(Limit::Work), limits.get(Limit::Exact));
+    // The seed is fixed, so the same question gets the same answer, and the chat's own dice are
+    // left alone.
+    let report = analysis.odds(0)?;
+    let results = report.results();
+    let mut lines: Vec<String> = results
+        .iter()
+        .take(MOST_RESULTS)
+        .map(|summary| turn.medium.style.escape(&line(summary)))
+        .collect();
+    if results.len() > MOST_RESULTS {
+        lines.push(format!("and {} more", results.len() - MOST_RESULTS));
     }
+    let mut replies = turn.medium.packed(turn.audience, lines, "; ");
+    replies.extend(turn.medium.warn(report.warnings().iter().chain(&doubt)));
+    Ok(replies)
 }
 
 fn percent(share: f64) -> String {
@@ -46,45 +43,21 @@ fn percent(share: f64) -> String {
 }
 
 fn line(summary: &Summary) -> String {
-    let mut parts: Vec<String> = summary
-        .success()
-        .map(|success| format!("{} success", percent(success)))
-        .into_iter()
-        .collect();
-    if let (true, Some(low), Some(high), Some(median)) = (
-        parts.is_empty(),
-        summary.min(),
-        summary.max(),
-        summary.quantile(0.5),
-    ) {
-        let range = match (summary.is_open_below(), summary.is_open_above()) {
-            (false, false) => format!("from {low} to {high}"),
-            (false, true) => format!("from {low} up"),
-            (true, false) => format!("from {high} down"),
-            (true, true) => "no lowest or highest".to_owned(),
-        };
-        parts.push(format!(
-            "mean {:.2}, deviation {:.2}, median {median}, {range}",
-            summary.mean(),
-            summary.stddev()
-        ));
+    let mut parts = Vec::new();
+    match summary.success() {
+        Some(success) => parts.push(format!("{} success", percent(success))),
+        None => parts.extend(spread(summary)),
     }
     let texts = summary
         .outcomes()
-        .filter(|outcome| outcome.value().as_f64().is_none())
-        .take(8);
-    parts.extend(texts.map(|outcome| {
-        format!(
-            "{} {}",
-            shortened(&outcome.value().to_string(), 30),
-            percent(outcome.probability())
-        )
-    }));
-    parts.extend(
-        summary
-            .error()
-            .map(|error| format!("{} fail ({error})", percent(summary.errors()))),
-    );
+        .filter(|outcome| outcome.value().as_f64().is_none());
+    for outcome in texts.take(MOST_TEXTS) {
+        let text = shortened(&outcome.value().to_string(), 30);
+        parts.push(format!("{text} {}", percent(outcome.probability())));
+    }
+    if let Some(error) = summary.error() {
+        parts.push(format!("{} fail ({error})", percent(summary.errors())));
+    }
     let method = match summary.method() {
         Method::Sampled { rolls, .. } => format!("from {rolls} rolls"),
         Method::Exact => "exact".to_owned(),
@@ -94,4 +67,22 @@ fn line(summary: &Summary) -> String {
         shortened(summary.text(), 80),
         parts.join(", ")
     )
+}
+
+/// The middle and the range of a result's numbers, if it has any.
+fn spread(summary: &Summary) -> Option<String> {
+    let low = summary.min()?;
+    let median = summary.quantile(0.5)?;
+    let high = summary.max()?;
+    let range = match (summary.is_open_below(), summary.is_open_above()) {
+        (false, false) => format!("from {low} to {high}"),
+        (false, true) => format!("from {low} up"),
+        (true, false) => format!("from {high} down"),
+        (true, true) => "no lowest or highest".to_owned(),
+    };
+    Some(format!(
+        "mean {:.2}, deviation {:.2}, median {median}, {range}",
+        summary.mean(),
+        summary.stddev()
+    ))
 }

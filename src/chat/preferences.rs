@@ -1,8 +1,7 @@
-//! How one speaker's rolls are read and shown, and `/prefs`.
+//! How one speaker's rolls are read and shown.
 
-use super::{Chat, Reply};
+use crate::Dialect;
 use crate::error::{Error, Span};
-use crate::{Dialect, Format};
 
 /// How a speaker's rolls are read and shown. Speakers change their own with `/prefs`.
 ///
@@ -10,8 +9,10 @@ use crate::{Dialect, Format};
 /// use dicevm::chat::{Chat, Preferences};
 ///
 /// let mut quiet = Preferences::new();
-/// (quiet.breakdown, quiet.me) = (false, false);
-/// assert_eq!(Chat::new().preferences(quiet).handle("ada", "/r 2d1")[0].text(), "ada rolls 2d1 -> 2");
+/// quiet.breakdown = false;
+/// quiet.me = false;
+/// let replies = Chat::new().preferences(quiet).handle("ada", "/r 2d1");
+/// assert_eq!(replies[0].text(), "ada rolls 2d1 -> 2");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,63 +37,48 @@ impl Preferences {
             dialect: Dialect::Default,
         }
     }
-}
 
-impl Default for Preferences {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl Chat {
-    pub(super) fn format(&self, speaker: &str) -> Format {
-        let preferences = self.preferences_of(speaker);
-        Format::new()
-            .style(self.style)
-            .color(preferences.color)
-            .breakdown(preferences.breakdown)
-    }
-
-    pub(super) fn change_preferences(
-        &mut self,
-        speaker: &str,
-        words: &str,
-    ) -> Result<Vec<Reply>, Error> {
-        let mut preferences = self.preferences_of(speaker);
-        let unknown = || {
-            let hint =
-                "write breakdown, color or me and then on or off, or dialect and then its name";
-            Error::invalid(Span::default(), "that is not a preference", hint)
-        };
+    /// These preferences as `/prefs` and `words` change them.
+    pub(super) fn changed_by(mut self, words: &str) -> Result<Self, Error> {
         let lower: Vec<String> = words
             .split_whitespace()
             .take(3)
             .map(str::to_lowercase)
             .collect();
-        match lower.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        let words: Vec<&str> = lower.iter().map(String::as_str).collect();
+        match words[..] {
             [] => {}
-            ["dialect", name] => preferences.dialect = name.parse().map_err(Error::unplaced)?,
-            [name, state @ ("on" | "off")] => {
-                *match name {
-                    "breakdown" => &mut preferences.breakdown,
-                    "color" | "colour" => &mut preferences.color,
-                    "me" | "/me" => &mut preferences.me,
-                    _ => return Err(unknown()),
-                } = state == "on";
+            ["dialect", name] => self.dialect = name.parse().map_err(Error::unplaced)?,
+            ["breakdown", state @ ("on" | "off")] => self.breakdown = state == "on",
+            ["color" | "colour", state @ ("on" | "off")] => self.color = state == "on",
+            ["me" | "/me", state @ ("on" | "off")] => self.me = state == "on",
+            _ => {
+                let hint =
+                    "write breakdown, color or me and then on or off, or dialect and then its name";
+                return Err(Error::invalid(
+                    Span::default(),
+                    "that is not a preference",
+                    hint,
+                ));
             }
-            _ => return Err(unknown()),
         }
-        if preferences != self.preferences_of(speaker) {
-            self.set_preferences(speaker, preferences)?;
-        }
-        let [breakdown, color, me] = [preferences.breakdown, preferences.color, preferences.me]
-            .map(|on| if on { "on" } else { "off" });
-        Ok(self.say(
-            true,
-            &format!(
-                "breakdown {breakdown}, color {color}, me {me}, dialect {}",
-                preferences.dialect
-            ),
-        ))
+        Ok(self)
+    }
+
+    pub(super) fn summary(self) -> String {
+        let state = |on: bool| if on { "on" } else { "off" };
+        format!(
+            "breakdown {}, color {}, me {}, dialect {}",
+            state(self.breakdown),
+            state(self.color),
+            state(self.me),
+            self.dialect
+        )
+    }
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self::new()
     }
 }

@@ -2,173 +2,99 @@
 
 use std::ops::Range;
 
-use super::fit::{formats, shortened};
-use super::{Chat, Reply};
+use super::reply::{Reply, shortened};
+use super::talk::compile_with_talk;
+use super::turn::{Turn, one_line};
 use crate::{Error, Format, Limit, Roll};
 
 /// The most rolls in place in one message. They share its limits.
 const MOST_INLINE: usize = 20;
 
-fn lines(format: &Format, roll: &Roll) -> String {
-    format.lines(roll).collect::<Vec<_>>().join("; ")
+pub(super) fn roll(turn: &mut Turn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
+    let (program, doubt) = compile_with_talk(&turn.compiler(), formula)?;
+    let roll = program.roll(turn.vm)?;
+    let mut replies = turn.show(&format!("{} rolls ", turn.subject()), &roll);
+    replies.extend(turn.medium.warn(roll.warnings().chain(&doubt)));
+    Ok(replies)
 }
 
-impl Chat {
-    pub(super) fn roll(
-        &mut self,
-        speaker: &str,
-        formula: &str,
-        private: bool,
-    ) -> Result<Vec<Reply>, Error> {
-        let roll = self
-            .compiler(speaker)
-            .compile(formula)?
-            .roll(&mut self.vm)?;
-        Ok(self.show(
-            speaker,
-            &format!("{} rolls ", self.subject(speaker)),
-            &roll,
-            private,
-        ))
-    }
-
-    fn subject(&self, speaker: &str) -> String {
-        if self.preferences_of(speaker).me {
-            return "/me".to_owned();
-        }
-        // A name at the start of a reply must not be read as a command.
-        let guard = if speaker.starts_with(char::is_alphanumeric) {
-            ""
-        } else {
-            "\u{200b}"
-        };
-        format!(
-            "{guard}{}",
-            self.style
-                .escape(&shortened(speaker, (self.max_length / 8).min(64)))
-        )
-    }
-
-    pub(super) fn show(&self, speaker: &str, lead: &str, roll: &Roll, private: bool) -> Vec<Reply> {
-        let mut replies = self.fit(
-            speaker,
-            lead,
-            std::slice::from_ref(roll),
-            private,
-            |format| lines(format, roll),
-        );
-        replies.extend(self.warn(roll.warnings()));
-        replies
-    }
-
-    /// The longest form that fits one reply, or else the totals alone in as many as they need.
-    fn fit(
-        &self,
-        speaker: &str,
-        lead: &str,
-        rolls: &[Roll],
-        private: bool,
-        write: impl Fn(&Format) -> String,
-    ) -> Vec<Reply> {
-        let full = self.format(speaker);
-        let results = || rolls.iter().flat_map(Roll::results);
-        // Each result takes at least `1 -> 1; `.
-        let mut formats = formats(full).filter(|_| 8 * results().count() <= self.max_length);
-        formats
-            .find_map(|format| self.fitting(private, format!("{lead}{}", write(&format))))
-            .unwrap_or_else(|| {
-                let mut totals: Vec<String> = results()
-                    .map(|result| full.color(false).most_typed(24).value(result))
-                    .collect();
-                match totals
-                    .first_mut()
-                    .filter(|first| lead.chars().count() + first.chars().count() <= self.max_length)
-                {
-                    Some(first) => first.insert_str(0, lead),
-                    None => totals.insert(0, lead.trim_end().to_owned()),
-                }
-                self.packed(
-                    private,
-                    totals.into_iter().filter(|total| !total.is_empty()),
-                    "; ",
-                )
-            })
-    }
-
-    pub(super) fn roll_inline(&mut self, speaker: &str, message: &str) -> Vec<Reply> {
-        let places: Vec<Range<usize>> = inline_rolls(message).take(MOST_INLINE + 1).collect();
-        if places.len() > MOST_INLINE {
-            return self.say(
-                true,
-                &format!("error: a message may have at most {MOST_INLINE} rolls in it"),
-            );
-        }
-        let mut compiler = self.compiler(speaker);
-        for limit in [Limit::Text, Limit::Instructions, Limit::Draws, Limit::Work] {
-            compiler.limits = compiler
-                .limits
-                .clone()
-                .with(limit, self.limits.get(limit) / places.len().max(1) as u64);
-        }
-        let mut rolls = Vec::new();
-        for formula in places.iter().map(|place| &message[place.clone()]) {
-            match compiler
-                .compile(formula)
-                .and_then(|program| program.roll(&mut self.vm))
-            {
-                Ok(roll) => rolls.push(roll),
-                Err(error) => return self.complain(formula, &error),
-            }
-        }
-        let Some(last) = places.last() else {
-            return Vec::new();
-        };
-        let lead = format!(
-            "{} {}",
-            self.subject(speaker),
-            if self.preferences_of(speaker).me {
-                "rolls: "
-            } else {
-                "says: "
-            }
-        );
-        let mut replies = self.fit(speaker, &lead, &rolls, false, |format| {
-            let talk = |range: Range<usize>| {
-                self.style.escape(&shortened(
-                    &message[range],
-                    format.typed_length().min(self.max_length),
-                ))
-            };
-            let starts = std::iter::once(0).chain(places.iter().map(|place| place.end + 2));
-            let parts = starts
-                .zip(&places)
-                .zip(&rolls)
-                .map(|((start, place), roll)| {
-                    format!("{}({})", talk(start..place.start - 2), lines(format, roll))
-                });
-            parts.chain([talk(last.end + 2..message.len())]).collect()
-        });
-        replies.extend(self.warn(rolls.iter().flat_map(Roll::warnings)));
-        replies
-    }
+/// `/r test`.
+pub(super) fn selftest(turn: &Turn<'_>) -> Vec<Reply> {
+    let test = crate::selftest();
+    let cases = test.passed + test.failures.len();
+    let text = format!("{} of {cases} built-in cases passed", test.passed);
+    turn.medium.packed(turn.audience, [text], "")
 }
 
-/// What stands between each `[[` and its `]]`. Labels and inner `[[…]]` nest.
-fn inline_rolls(message: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn roll_inline(turn: &mut Turn<'_>, message: &str) -> Vec<Reply> {
+    let places: Vec<Range<usize>> = inline_formulas(message).take(MOST_INLINE + 1).collect();
+    if places.is_empty() {
+        return Vec::new();
+    }
+    if places.len() > MOST_INLINE {
+        let text = format!("error: a message may have at most {MOST_INLINE} rolls in it");
+        return turn.medium.tell(&text);
+    }
+    let mut compiler = turn.compiler();
+    for limit in [Limit::Text, Limit::Instructions, Limit::Draws, Limit::Work] {
+        let share = compiler.limits.get(limit) / places.len() as u64;
+        compiler.limits = compiler.limits.with(limit, share);
+    }
+    let mut rolls = Vec::new();
+    for place in &places {
+        let formula = message[place.clone()].trim_matches('`');
+        match compiler
+            .compile(formula)
+            .and_then(|program| program.roll(turn.vm))
+        {
+            Ok(roll) => rolls.push(roll),
+            Err(error) => return turn.medium.complain(formula, &error),
+        }
+    }
+    let verb = if turn.preferences().me {
+        "rolls"
+    } else {
+        "says"
+    };
+    let lead = format!("{} {verb}: ", turn.subject());
+    let write = |format: &Format| {
+        let most = format.typed_length().min(turn.medium.max_length());
+        let talk = |text: &str| turn.medium.style.escape(&shortened(text, most));
+        let mut text = String::new();
+        let mut done = 0;
+        for (place, roll) in places.iter().zip(&rolls) {
+            text += &talk(&message[done..place.start - "[[".len()]);
+            text += &format!("({})", one_line(format, roll));
+            done = place.end + "]]".len();
+        }
+        text + &talk(&message[done..])
+    };
+    let mut replies = turn.show_with(&lead, &rolls, write);
+    replies.extend(turn.medium.warn(rolls.iter().flat_map(Roll::warnings)));
+    replies
+}
+
+/// What stands between each `[[` and its `]]`.
+fn inline_formulas(message: &str) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
     std::iter::from_fn(move || {
-        let (start, mut depth) = (from + message[from..].find("[[")? + 2, 0_usize);
-        let closes = |pair: &[u8]| {
-            let is_end = depth == 0 && pair == b"]]";
-            depth = if pair[0] == b'[' {
-                depth + 1
-            } else {
-                depth.saturating_sub(usize::from(pair[0] == b']'))
-            };
-            is_end
-        };
-        let end = start + message.as_bytes()[start..].windows(2).position(closes)?;
-        from = end + 2;
+        let start = from + message[from..].find("[[")? + "[[".len();
+        let end = start + length_to_close(&message[start..])?;
+        from = end + "]]".len();
         Some(start..end)
     })
+}
+
+/// How far it is to the `]]` that closes a formula. Labels and inner `[[…]]` nest.
+fn length_to_close(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    for (offset, pair) in text.as_bytes().windows(2).enumerate() {
+        match pair {
+            b"]]" if depth == 0 => return Some(offset),
+            [b']', _] => depth = depth.saturating_sub(1),
+            [b'[', _] => depth += 1,
+            _ => {}
+        }
+    }
+    None
 }

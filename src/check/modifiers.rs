@@ -227,7 +227,7 @@ impl<'a> Planner<'_, 'a> {
             self.value(Reducer::Count(scoring), PoolValue::Successes)?;
         } else if let Some(extra) = modifiers.iter().find(|each| each.action.scores()) {
             let message = "`t` and `f` need a count in the same pool";
-            let hint = "add a comparison, as in `6d10>=6f1t10`";
+            let hint = "add a comparison or a set, as in `6d10#{>=6}f1t10`";
             return Err(Error::invalid(extra.span, message, hint));
         }
         if self.plan.steps.len() > 1 {

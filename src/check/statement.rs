@@ -141,7 +141,11 @@ fn nothing_to_roll(statements: &[Statement<'_>], source: &SourceMap) -> Error {
     let message = "there is nothing to roll";
     let span = source.whole_span();
     let Some(name) = statements.last().and_then(|last| last.name) else {
-        return Error::syntax(span, message, "a formula looks like `2d6+2` or `4d6kh3`");
+        return Error::syntax(
+            span,
+            message,
+            "a formula looks like `2d6+2` or `1d20+5 >= 15`",
+        );
     };
     let name = source.typed(name.span);
     let hint = format!("a definition is not a result: use it, as in `{name}`");

@@ -28,8 +28,7 @@ impl<'a> Parser<'a, '_> {
         while self.take_keyword("if") {
             let condition = self.nested(Self::expr)?;
             if !self.take_keyword("then") {
-                let hint =
-                    "a condition reads `if 1d20 >= 10 then 2d6 else 0`, on one line or in brackets";
+                let hint = "a condition reads `if (1d20 >= 10) then (2d6) else (0)`, on one line or in brackets";
                 return Err(Error::syntax(self.here(), "expected `then`", hint));
             }
             arms.push((condition, self.nested(Self::expr)?));
@@ -76,7 +75,7 @@ impl<'a> Parser<'a, '_> {
         let right = self.sum()?;
         let second = self.here();
         if self.take_relation().is_some() {
-            let hint = "name the total and test it twice, as in `t = 3d6; 5 < t and t < 15`";
+            let hint = "name the total and test it twice, as in `t = 3d6; (5 < t) and (t < 15)`";
             return Err(Error::syntax(second, "comparisons do not chain", hint));
         }
         Ok(self.node(start, Kind::Compare(relation, left, right)))
@@ -123,7 +122,11 @@ impl<'a> Parser<'a, '_> {
         self.word().starts_with('x')
             && self.ahead(|parser| {
                 parser.take_letters(1);
-                matches!(parser.kind(), Token::Number | Token::Open) || parser.at_die()
+                let is_negative =
+                    parser.kind() == Token::Minus && parser.next().kind == Token::Number;
+                matches!(parser.kind(), Token::Number | Token::Open)
+                    || parser.at_die()
+                    || is_negative && parser.dialect == Dialect::Gurgle
             })
     }
 
@@ -138,11 +141,12 @@ impl<'a> Parser<'a, '_> {
         let mut links = ArenaVec::new_in(self.arena);
         while let Some(op) = operator(self) {
             let sign = self.at.token.start;
-            self.take_letters(if self.kind() == Token::Word {
-                1
+            if self.kind() == Token::Word {
+                self.take_letters(1);
+                self.landmarks.note_times(self.since(sign));
             } else {
-                self.text().len()
-            });
+                self.take();
+            }
             let span = self.since(sign);
             links.push(Link {
                 op,
@@ -372,5 +376,5 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-const UNTIL: &str = "until(p = 4d6kh3, p >= 8)";
-const REPEAT: &str = "repeat(4d6kh3, 6)";
+const UNTIL: &str = "until(p = 3d6, p >= 8)";
+const REPEAT: &str = "repeat(3d6, 6)";

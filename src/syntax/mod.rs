@@ -5,14 +5,17 @@
 //! because a flat grammar cannot recurse, so any text may be given to it.
 
 mod dialect;
+mod doubts;
 mod expr;
 mod fold;
 mod modifier;
 mod parser;
 mod pool;
+mod prose;
 pub(crate) mod spelling;
 mod statement;
 mod token;
+mod trailing;
 pub(crate) mod tree;
 mod words;
 

@@ -8,7 +8,7 @@ use super::tree::{Action, Expr, Kind, Member, Modifier, Test, Total};
 use super::{Dialect, words};
 use crate::arith::{Binary, Compare, Scalar};
 use crate::dice::{Badge, Color, Rank};
-use crate::error::{Error, Warning};
+use crate::error::{Error, LONGEST_QUOTE, Span};
 
 /// What is known of the pool whose modifiers are being read.
 struct Progress {
@@ -185,23 +185,25 @@ impl<'a> Parser<'a, '_> {
             } else {
                 ("lowest", "dl", "kl")
             };
-            let hint = format!("write `{before}{drop}{n}` to drop, or `{before}{keep}{n}` to keep");
-            self.warn(
+            let message = format!("this drops the {end} dice; other rollers keep them");
+            let doubt = Error::invalid(
                 letters,
-                format!("this drops the {end} dice; other rollers keep them"),
-                hint,
-            );
+                message,
+                format!("write `{drop}` to drop, or `{keep}` to keep"),
+            )
+            .offering(self.since(pool), format!("{before}{drop}{n}"), "to drop")
+            .offering(self.since(pool), format!("{before}{keep}{n}"), "to keep");
+            self.warn(doubt);
         } else if word == "d"
             && spaced
             && matches!(action, Action::Rank(_, Some(_)))
             && self.dialect != Dialect::Sidekick
         {
-            let hint = format!("write `{before}+d{n}` to add a die, or `{before}dl{n}` to drop");
-            self.warn(
-                self.since(start),
-                "this drops dice: is a `+` missing?",
-                hint,
-            );
+            let message = "this drops dice: is a `+` missing?";
+            let doubt = Error::invalid(self.since(start), message, "write `dl` to drop")
+                .offering(self.since(pool), format!("{before}+d{n}"), "to add a die")
+                .offering(self.since(pool), format!("{before}dl{n}"), "to drop");
+            self.warn(doubt);
         }
         Ok(action)
     }
@@ -213,15 +215,19 @@ impl<'a> Parser<'a, '_> {
         if let Some([Member::Is(Compare::Lt, bound)]) = test
             && let Some(bound @ (1 | 2)) = bound.written().filter(|_| is_bare)
         {
-            let hint = format!(
-                "to reroll {bound} too, as Roll20 does, write `{before}<={bound}`; otherwise `{before}<={}`",
-                bound - 1
-            );
-            self.warn(
-                self.since(start),
-                format!("`<{bound}` does not include {bound}"),
-                hint,
-            );
+            let message = format!("`<{bound}` does not include {bound}");
+            let doubt = Error::invalid(self.since(start), message, "write `<=` to include it")
+                .offering(
+                    self.since(pool),
+                    format!("{before}<={bound}"),
+                    "to reroll it too, as Roll20 does",
+                )
+                .offering(
+                    self.since(pool),
+                    format!("{before}<={}", bound - 1),
+                    "to say so",
+                );
+            self.warn(doubt);
         }
         Ok(Action::Reroll {
             once: word == "ro" || self.dialect == Dialect::Sidekick,
@@ -261,16 +267,35 @@ impl<'a> Parser<'a, '_> {
             (Some([Member::Is(_, bound)]), Token::Equals | Token::Relation(Compare::Ge))
                 if !compound && !penetrate && !once =>
             {
-                let bound = self.source.typed(bound.span);
-                let hint = match relation {
-                    Token::Equals => format!(
-                        "write `{before}!{{{bound}}}` to say so, `{before}<>{bound}` to count, or `{before} != {bound}` to compare the total"
-                    ),
-                    _ => format!(
-                        "write `{before}!{{>={bound}}}` to say so, or `{before}>={bound}{sign}` to explode and count"
-                    ),
+                let bound = self.quote(bound.span);
+                let place = self.since(pool);
+                let message = "this is an explosion with a test";
+                let doubt = Error::invalid(
+                    self.since(start),
+                    message,
+                    "put the test in braces to say so",
+                );
+                let total = if sidekick {
+                    format!("({before})")
+                } else {
+                    before.to_owned()
                 };
-                self.warn(self.since(start), "this is an explosion with a test", hint);
+                self.warn(match relation {
+                    Token::Equals => doubt
+                        .offering(place, format!("{before}!{{{bound}}}"), "to say so")
+                        .offering(place, format!("{before}<>{bound}"), "to count")
+                        .offering(place, format!("{total} != {bound}"), "to compare the total"),
+                    _ if !self.dialect.counts_by_touch() => {
+                        doubt.offering(place, format!("{before}!{{>={bound}}}"), "to say so")
+                    }
+                    _ => doubt
+                        .offering(place, format!("{before}!{{>={bound}}}"), "to say so")
+                        .offering(
+                            place,
+                            format!("{before}>={bound}{sign}"),
+                            "to explode and count",
+                        ),
+                });
             }
             _ => {}
         }
@@ -350,7 +375,7 @@ impl<'a> Parser<'a, '_> {
         if self.kind() == Token::OpenBrace && self.in_pool() {
             return self.set().map(Some);
         }
-        let before = self.typed_since(pool);
+        let before = self.since(pool);
         let Some(number) = self.amount()? else {
             return self.compared(pool);
         };
@@ -370,7 +395,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn comparison(&mut self, pool: u32) -> Parsed<Member<'a>> {
-        let (before, sign) = (self.typed_since(pool), self.text());
+        let (before, sign) = (self.since(pool), self.text());
         let relation = self.take_relation().unwrap_or(Compare::Eq);
         let operand = self.test_operand()?;
         self.check_runs_into_die(before, sign, operand, true)?;
@@ -380,7 +405,7 @@ impl<'a> Parser<'a, '_> {
     /// In `5d6>1d4` the `d4` would be read as a drop.
     fn check_runs_into_die(
         &mut self,
-        before: &str,
+        pool: Span,
         sign: &str,
         number: &'a Expr<'a>,
         compared: bool,
@@ -388,38 +413,60 @@ impl<'a> Parser<'a, '_> {
         if !self.touches() || !self.at_die() || self.next().kind == Token::OpenBrace {
             return Ok(());
         }
-        let (start, sides) = (
-            self.at.token.start,
-            if self.word() == "d" {
-                self.text_of(self.next())
-            } else {
-                "f"
-            },
-        );
-        let sides = if sides.starts_with(['(', '[']) {
-            "6"
+        let start = self.at.token.start;
+        let sides = if self.word() == "d" {
+            self.text_of(self.next())
         } else {
-            sides
+            "f"
         };
-        let count = self.source.typed(number.span);
-        let other = match sides.parse::<u64>() {
-            Ok(_) if !compared => format!("`{before}{count}dl{sides}` to drop dice"),
-            _ => format!("`{before} {sign} {count}d{sides}` to compare totals"),
+        let span = number.span.to(self.source.span(start, self.next().end));
+        let die_end = self.ahead(|parser| {
+            parser.take_letters(1);
+            match parser.kind() {
+                Token::Word => parser.take_letters(1),
+                _ if parser.at_brackets() => parser.skip_short_brackets(),
+                _ => parser.take(),
+            }
+            parser.since(start)
+        });
+        let before = self.quote(pool);
+        let count = self.quote(number.span);
+        let die = self.quote(number.span.to(die_end));
+        let place = pool.to(die_end);
+        let hint = "put a roll in brackets to test each die against it, as in `5d6>(1d4)`";
+        let error = Error::invalid(span, "this test's number runs into a die", hint).offering(
+            place,
+            format!("{before}{sign}({die})"),
+            "to test each die against a roll",
+        );
+        let error = match sides.parse::<u64>() {
+            Ok(_) if !compared => {
+                error.offering(place, format!("{before}{count}dl{sides}"), "to drop dice")
+            }
+            _ if self.dialect.counts_after_space() => error.offering(
+                place,
+                format!("({before}) {sign} {die}"),
+                "to compare totals",
+            ),
+            _ => error.offering(place, format!("{before} {sign} {die}"), "to compare totals"),
         };
-        let hint = format!(
-            "write `{before}{sign}({count}d{sides})` to test each die against a roll, or {other}"
-        );
-        let error = Error::invalid(
-            number.span.to(self.source.span(start, self.next().end)),
-            "this test's number runs into a die",
-            hint,
-        );
         // Nobody rolls a one-sided die, so `4d6r1d1` can only be a drop.
         if !self.dialect.is_tolerant() && (compared || sides != "1") {
             return Err(error);
         }
-        self.warnings.push(Warning::tolerated(error));
+        self.warn(error);
         Ok(())
+    }
+
+    /// Takes tokens up to the next closing bracket, if that is near enough to quote.
+    fn skip_short_brackets(&mut self) {
+        for _ in 0..LONGEST_QUOTE {
+            let is_last = matches!(self.kind(), Token::Close | Token::CloseInline | Token::End);
+            self.take();
+            if is_last {
+                return;
+            }
+        }
     }
 
     fn warn_of_hash_count(&mut self, pool: u32) {
@@ -435,14 +482,20 @@ impl<'a> Parser<'a, '_> {
             .starts_with(|first: char| first.is_ascii_digit() || matches!(first, '<' | '>' | '='))
         {
             let before = self.typed_since(pool);
-            let hint = format!(
-                "write `{before}#{{{comment}}}` to count, or `{before} # {comment}` for a comment"
-            );
-            self.warn(
-                self.source.span(start - 1, end),
+            let place = self.source.span(pool, end);
+            let comment = self.quote(self.source.span(start, end));
+            let test_len =
+                comment.find(|next: char| !next.is_ascii_digit() && !"<>=".contains(next));
+            let (test, rest) = comment.split_at(test_len.unwrap_or(comment.len()));
+            let span = self.source.span(start - 1, end);
+            let doubt = Error::invalid(
+                span,
                 "this is a comment, not a count",
-                hint,
-            );
+                "put a space after the `#` to say so",
+            )
+            .offering(place, format!("{before}#{{{test}}}{rest}"), "to count")
+            .offering(place, format!("{before} # {comment}"), "for a comment");
+            self.warn(doubt);
         }
     }
 }

@@ -3,7 +3,9 @@
 use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
+use super::doubts::Landmarks;
 use super::fold::{Folded, fold};
+use super::prose::starts_with_mention;
 use super::token::{Kind, Token, tokenize};
 use super::tree::{self, Expr, Name};
 use super::{Dialect, Reading};
@@ -42,6 +44,7 @@ pub(super) struct Parser<'a, 'r> {
     /// The names that `until` has bound around the cursor.
     pub bound: ArenaVec<'a, &'a str>,
     pub definitions: rustc_hash::FxHashSet<&'a str>,
+    pub landmarks: Landmarks<'a>,
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
@@ -74,6 +77,7 @@ impl<'a, 'r> Parser<'a, 'r> {
             mentions: ArenaVec::new_in(arena),
             bound: ArenaVec::new_in(arena),
             definitions: rustc_hash::FxHashSet::default(),
+            landmarks: Landmarks::default(),
         };
         parser.skip_comments();
         parser
@@ -172,7 +176,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     }
 
     /// Reads a comment that starts `mark` bytes into the current token, up to where `ends` says.
-    pub fn skip_comment(&mut self, mark: u32, ends: impl Fn(&mut Self) -> bool) {
+    pub fn skip_comment(&mut self, mark: u32, mut ends: impl FnMut(&mut Self) -> bool) {
         let (start, mut end) = (self.at.token.start + mark, self.at.token.end);
         while self.kind() != Kind::End && !ends(self) {
             end = self.at.token.end;
@@ -221,7 +225,11 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// What was typed since `start`, for a hint to quote. A long stretch would make many hints quadratic.
     pub fn typed_since(&self, start: u32) -> &'a str {
-        Some(self.source.typed(self.since(start)))
+        self.quote(self.since(start))
+    }
+
+    pub fn quote(&self, span: Span) -> &'a str {
+        Some(self.source.typed(span))
             .filter(|typed| typed.len() <= LONGEST_QUOTE)
             .unwrap_or("…")
     }
@@ -234,8 +242,14 @@ impl<'a, 'r> Parser<'a, 'r> {
         })
     }
 
-    pub fn warn(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
-        self.warnings.push(Warning::new(span, message, hint));
+    pub fn warn(&mut self, doubt: Error) {
+        self.warnings.push(Warning::tolerated(doubt));
+    }
+
+    /// Whether the cursor is on the `<` of a chat's mention, channel or emoji.
+    pub fn at_mention(&self) -> bool {
+        self.reading.trailing_words
+            && starts_with_mention(&self.source.text[self.at.token.start as usize..])
     }
 
     /// Reads one level of nesting.
@@ -341,6 +355,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     #[inline]
     pub fn relation(&self) -> Option<Compare> {
         match (self.kind(), self.dialect) {
+            (Kind::Relation(Compare::Lt), _) if self.at_mention() => None,
             (Kind::Equals, _) => Some(Compare::Eq),
             (Kind::Relation(Compare::Gt), Dialect::Roll20) => Some(Compare::Ge),
             (Kind::Relation(Compare::Lt), Dialect::Roll20) => Some(Compare::Le),
@@ -418,7 +433,7 @@ impl<'a, 'r> Parser<'a, 'r> {
                 "check that the brackets match and are not empty"
             }
             (Kind::Word, "if" | "not") => {
-                "`if` and `not` need brackets here, as in `2 * (if 1d2 == 1 then 3 else 4)`"
+                "`if` and `not` need brackets here, as in `2 * (if (1d2 == 1) then (3) else (4))`"
             }
             (Kind::Number | Kind::Open | Kind::OpenBrace, _) => {
                 "join two terms with an operator, or part them with `;`"
@@ -430,8 +445,14 @@ impl<'a, 'r> Parser<'a, 'r> {
             (Kind::Stray, "&" | "|") => "write `and` and `or` as words",
             (Kind::Stray, _) => "remove it, or put it in a [label] or a # comment",
             (Kind::Relation(_) | Kind::Equals, _) => "the comparisons are < <= > >= == and !=",
+            (Kind::Bang, _) if self.dialect == Dialect::Adr => {
+                "pools take no modifiers in the adr dialect"
+            }
+            (Kind::Dollar, _) if self.dialect != Dialect::Sidekick => {
+                "a name starts with `$` only in the sidekick dialect"
+            }
             (Kind::Bang, _) => "a modifier follows its dice directly, as in `3d6!+2`",
-            _ => "a formula looks like `2d6+2` or `4d6kh3`",
+            _ => "a formula looks like `2d6+2` or `1d20+5 >= 15`",
         };
         Error::syntax(span, format!("expected {expected}, found {found}"), hint)
     }

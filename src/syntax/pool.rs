@@ -46,11 +46,16 @@ impl<'a> Parser<'a, '_> {
         if word == "d" && self.text_of(self.next()) == "f" {
             return self.dice(start, Some(count));
         }
-        if self.at_keyword(word) && words::is_joiner(word) || self.at_times() {
+        if self.at_keyword(word) && words::is_joiner(word) {
             return Ok(count);
         }
         let key = self.ahead(Self::name).key;
         let defined = self.definitions.contains(key) || (self.reading.is_definition)(key);
+        // If `x` is a die, `2x-1` rolls two of it.
+        let subtracts = defined && self.next().kind == Token::Minus;
+        if self.at_times() && !subtracts {
+            return Ok(count);
+        }
         // After a space, a word that may be a comment never changes the roll.
         let may_be_comment = self.reading.trailing_words || self.dialect == Dialect::Roll20;
         let is_die = if self.touches() {
@@ -97,10 +102,9 @@ impl<'a> Parser<'a, '_> {
 
     pub fn pool(&mut self, start: u32, source: Source<'a>) -> Parsed<&'a Expr<'a>> {
         let modifiers = self.modifiers(start)?;
-        Ok(self.node(
-            start,
-            Kind::Pool(self.arena.alloc(Pool { source, modifiers })),
-        ))
+        let pool = &*self.arena.alloc(Pool { source, modifiers });
+        self.landmarks.note_pool(self.since(start), pool);
+        Ok(self.node(start, Kind::Pool(pool)))
     }
 
     /// Reads the members between the braces at the cursor.

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 use super::tree::{Name, Statement};
-use super::{Dialect, words};
+use super::words;
 use crate::error::Error;
 
 type Head<'a> = (Option<Name<'a>>, Option<&'a [Name<'a>]>);
@@ -26,7 +26,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn at_separator(&self) -> bool {
+    pub fn at_separator(&self) -> bool {
         matches!(self.kind(), Kind::Semicolon | Kind::Comma | Kind::LineEnd)
     }
 
@@ -34,13 +34,12 @@ impl<'a> Parser<'a, '_> {
         let start = self.at.token.start;
         self.statement_start = start;
         self.at.comment = None;
+        self.landmarks = Default::default();
         self.refuse_chat_command()?;
         let (name, arguments) = self.head()?;
         let body = self.expr()?;
         let span = self.since(start);
-        if !self.at_separator() && self.kind() != Kind::End {
-            self.trailing_words()?;
-        }
+        self.finish_formula(body)?;
         let mut mentions = std::mem::replace(&mut self.mentions, ArenaVec::new_in(self.arena));
         if let (Some(name), Some(arguments)) = (name, arguments) {
             let own: rustc_hash::FxHashSet<&str> =
@@ -141,19 +140,15 @@ impl<'a> Parser<'a, '_> {
         self.take();
         let span = self.since(start);
         let formula = self.take_rest_of_statement();
-        let formula = if formula.is_empty() { "1d20" } else { formula };
         let message = format!(
             "`{}` is a chat command, not part of a formula",
             self.source.typed(span)
         );
-        Err(Error::syntax(
-            span,
-            message,
-            format!("write the formula alone: `{formula}`"),
-        ))
+        let error = Error::syntax(span, message, "write the formula alone, as in `1d20`");
+        Err(error.offering(self.since(start), formula, "for the formula alone"))
     }
 
-    fn take_rest_of_statement(&mut self) -> &'a str {
+    pub fn take_rest_of_statement(&mut self) -> &'a str {
         let start = self.at.token.start;
         while !matches!(self.kind(), Kind::Semicolon | Kind::LineEnd | Kind::End) {
             self.take();
@@ -177,104 +172,12 @@ impl<'a> Parser<'a, '_> {
         });
         if after_digit && !starts_a_pool {
             let before = self.typed_since(self.statement_start);
-            let hint = format!(
-                "for a decimal write `{before}.{places}`; for two results, `{before}; {places}`"
-            );
-            self.warn(
-                self.here(),
-                "this comma parts two statements: it is not a decimal comma",
-                hint,
-            );
+            let place = self.source.span(self.statement_start, self.next().end);
+            let message = "this comma parts two statements: it is not a decimal comma";
+            let doubt = Error::invalid(self.here(), message, "a decimal has a point, as in `1.5`")
+                .offering(place, format!("{before}.{places}"), "for a decimal")
+                .offering(place, format!("{before}; {places}"), "for two results");
+            self.warn(doubt);
         }
-    }
-
-    /// Deals with what follows a whole formula: a comment where the reading allows one, and otherwise an error.
-    fn trailing_words(&mut self) -> Parsed<()> {
-        let is_prose = match self.kind() {
-            Kind::Word => !self.at_die() && !self.at_spaced_modifier(),
-            Kind::Stray => !self.text().starts_with(char::is_numeric),
-            _ => false,
-        };
-        let allowed = self.reading.trailing_words || self.dialect == Dialect::Roll20;
-        if !(allowed && is_prose && !self.touches()) {
-            return Err(self.misplaced_words());
-        }
-        let (start, formula) = (self.at.token.start, self.typed_since(self.statement_start));
-        let holds_dice = std::cell::Cell::new(false);
-        // The comment ends early at a separator with a roll after it: `1d20 to hit, 2d6 damage`.
-        self.skip_comment(0, |parser| {
-            holds_dice.set(holds_dice.get() || parser.at_die());
-            let before_roll = |parser: &mut Self| {
-                parser.take();
-                parser.at_roll()
-            };
-            parser.at_line_end() && !parser.reading.trailing_words
-                || parser.at_separator() && parser.ahead(before_roll)
-        });
-        let span = self
-            .source
-            .span(start, self.at.comment.map_or(start, |(_, end)| end));
-        if holds_dice.get() {
-            self.warn(
-                span,
-                "the dice in this comment are not rolled",
-                "name each term with a label: `1d8[cold] + 2d6[fire]`",
-            );
-        } else if !self.reading.trailing_words {
-            let hint = format!("write `{formula} # {}` to say so", self.source.typed(span));
-            self.warn(span, "these words are read as a comment", hint);
-        }
-        Ok(())
-    }
-
-    /// The error for whatever stands where an operator should.
-    #[cold]
-    pub fn misplaced_words(&mut self) -> Error {
-        let (start, word, touches) = (self.at.token.start, self.word(), self.touches());
-        let before = self.typed_since(self.statement_start);
-        if word.is_empty() || words::is_joiner(word) {
-            return self.unexpected("an operator");
-        }
-        if self.at_die() {
-            let hint =
-                "join two terms with an operator; a computed count needs brackets, as in `(1d4)d6`";
-            return Error::syntax(self.here(), "expected an operator before this die", hint);
-        }
-        if self.at_spaced_modifier() {
-            let hint = match self.dialect {
-                Dialect::Adr => "pools take no modifiers in the adr dialect",
-                Dialect::Gurgle => "write the pool with no space inside it, as in `3d6max`",
-                _ => {
-                    "it follows the dice directly, as in `4d6dl1+2`; a name takes modifiers in braces: `p = 4d6; {p}kh3`"
-                }
-            };
-            return Error::syntax(
-                self.here(),
-                format!("the modifier `{word}` does not follow a pool"),
-                hint,
-            );
-        }
-        while self.kind() == Kind::Word {
-            self.take();
-        }
-        let (span, words) = (self.since(start), self.typed_since(start));
-        let hint = match word {
-            "x" | "e" if touches => {
-                format!("to explode, write `{before}!`; to multiply, `{before}*2`")
-            }
-            _ => format!(
-                "to label the roll write `{before} [{words}]`, or as a comment `{before} # {words}`"
-            ),
-        };
-        Error::syntax(
-            span,
-            format!("`{words}` is neither a modifier nor an operator"),
-            hint,
-        )
-    }
-
-    /// Whether the word at the cursor is exactly one modifier.
-    pub fn at_spaced_modifier(&self) -> bool {
-        words::modifier_prefix(self.word()) == Some(self.word())
     }
 }

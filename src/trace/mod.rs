@@ -17,6 +17,7 @@ use record::Recorder;
 pub use render::Format;
 use reused::Reused;
 pub use style::Style;
+pub(crate) use style::isolated;
 pub use tree::{Die, Outcome, Role, Term, TermKind};
 
 use crate::arith::{Form, Scalar};

@@ -1,7 +1,7 @@
 //! A roll as a line for each result.
 
 use super::record::flag;
-use super::style::{Look, Style, escaped};
+use super::style::{Look, Style, escaped, isolated};
 use super::{Die, Outcome, Role, Roll, Term};
 use crate::dice::Color;
 use crate::ir::{Lead, PoolValue, PoolView, Shape};
@@ -121,7 +121,7 @@ impl Format {
             line.plain(" # ");
             line.typed(Look::Normal, comment);
         }
-        line.out
+        isolated(line.out)
     }
 
     /// A result's value alone, as the end of its line shows it.

@@ -85,6 +85,53 @@ impl Style {
     }
 }
 
+/// Isolates each stretch of right-to-left text in a line whose parts are escaped already.
+///
+/// By Unicode's bidirectional algorithm (UAX #9), such text would otherwise draw the numbers and
+/// signs after it into its own order, and the line would seem to end in another total. A line with
+/// none is returned as it is, and a line that has been isolated before is isolated afresh.
+pub(crate) fn isolated(line: String) -> String {
+    const FIRST_STRONG_ISOLATE: char = '\u{2068}';
+    const POP_ISOLATE: char = '\u{2069}';
+    if !line.contains(|character| is_right_to_left(character) || character == FIRST_STRONG_ISOLATE)
+    {
+        return line;
+    }
+    let line = line.replace([FIRST_STRONG_ISOLATE, POP_ISOLATE], "");
+    let mut out = String::with_capacity(line.len() + 8);
+    let mut rest = line.as_str();
+    while let Some(start) = rest.find(is_right_to_left) {
+        let (before, from_start) = rest.split_at(start);
+        let end = from_start
+            .find(|character| !is_right_to_left(character) && !goes_within_a_sentence(character));
+        let stretch =
+            from_start[..end.unwrap_or(from_start.len())].trim_end_matches(goes_within_a_sentence);
+        let _ = write!(out, "{before}{FIRST_STRONG_ISOLATE}{stretch}{POP_ISOLATE}");
+        rest = &from_start[stretch.len()..];
+    }
+    out + rest
+}
+
+/// The right-to-left mark, and the blocks that Unicode keeps for right-to-left scripts
+/// (`DerivedBidiClass.txt`).
+fn is_right_to_left(character: char) -> bool {
+    matches!(
+        character,
+        '\u{200f}'
+            | '\u{590}'..='\u{8ff}'
+            | '\u{fb1d}'..='\u{fdff}'
+            | '\u{fe70}'..='\u{fefe}'
+            | '\u{10800}'..='\u{10fff}'
+            | '\u{1e800}'..='\u{1efff}'
+    )
+}
+
+/// Whether a character may stand between two words without ending their stretch. No operator or
+/// bracket does, so the terms of a formula keep their order.
+fn goes_within_a_sentence(character: char) -> bool {
+    matches!(character, ' ' | ',' | '.' | '?' | '\'' | '0'..='9' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200d}')
+}
+
 pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

@@ -1,5 +1,6 @@
 //! The built command, run as a user would.
 
+mod lines;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;

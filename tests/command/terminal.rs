@@ -63,3 +63,18 @@ fn a_long_run_shows_progress_and_ctrl_c_prints_what_it_has() {
         "{out}"
     );
 }
+
+#[test]
+fn the_prompt_answers_every_line_that_is_typed_ahead_or_pasted() {
+    let typed_ahead = "11*1d1\r12*1d1\r/r 13*1d1\r";
+    let pasted = "\x1b[200~11*1d1 first\n(12\n*1d1)\n/r 13*1d1\x1b[201~\r";
+    for keys in [typed_ahead, pasted] {
+        let mut prompt = terminal("chat", "1");
+        prompt.exp_string("dice> ").unwrap();
+        prompt.send(keys).unwrap();
+        prompt.flush().unwrap();
+        for total in ["-> 11", "-> 12", "-> 13"] {
+            prompt.exp_string(total).unwrap();
+        }
+    }
+}

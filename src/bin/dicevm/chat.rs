@@ -1,12 +1,14 @@
 //! `dicevm chat`: a line in, and the replies out.
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dicevm::chat::{Chat, Preferences};
 use dicevm::{Bag, Limits, Style, Vm};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::args::Options;
 use crate::failure::{Failure, write_json};
@@ -20,9 +22,9 @@ pub struct Args {
     /// The medium that replies are written for [default: ansi on a terminal, or plain]
     #[arg(long, value_parser = styles())]
     style: Option<Style>,
-    /// The most characters in a reply
-    #[arg(long, value_name = "N", default_value_t = 2000)]
-    max_length: usize,
+    /// The most characters in a reply, or bytes for irc [default: 2000, or 400 for irc]
+    #[arg(long, value_name = "N")]
+    max_length: Option<usize>,
     /// Who is speaking, where a line does not say
     #[arg(long, value_name = "NAME", default_value = "you")]
     user: String,
@@ -36,24 +38,11 @@ pub struct Args {
 
 fn styles() -> impl TypedValueParser<Value = Style> {
     let named = |name: String| {
-        Style::ALL
-            .iter()
-            .copied()
-            .find(|style| style.name() == name)
-            .unwrap_or_default()
+        let found = Style::ALL.iter().find(|style| style.name() == name);
+        found.copied().unwrap_or_default()
     };
     PossibleValuesParser::new(Style::ALL.iter().map(|style| style.name())).map(named)
 }
-
-#[derive(Deserialize)]
-struct Message {
-    /// A name, or a number such as an account's id.
-    user: serde_json::Value,
-    text: String,
-}
-
-/// A longer line is passed over, so that memory does not follow the input.
-const LONGEST_LINE: u64 = 1 << 20;
 
 pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), Failure> {
     if options.file.is_some() {
@@ -63,7 +52,8 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
     }
     let is_prompt = !options.json && io::stdin().is_terminal();
     let mut bags = input::bags(options)?;
-    // Compiling anything reads the bags and checks the names, so their errors come now and not with each message.
+    // Compiling anything reads the bags and checks the names, so their errors come now and not
+    // with each message.
     input::compile(&input::compiler(options, &bags), "0")?;
     let lets = options
         .lets
@@ -72,100 +62,170 @@ pub fn run(options: &Options, args: &Args, out: &mut impl Write) -> Result<(), F
         .map(|(binding, value)| format!("{} = {value}\n", binding.name));
     bags.push(Bag::new("--let", lets.collect::<String>()));
 
-    let mut preferences = Preferences::new();
-    (preferences.breakdown, preferences.me, preferences.dialect) = (
-        !args.no_breakdown,
-        !args.no_me && !is_prompt,
-        options.dialect,
-    );
-    preferences.color = options.color != clap::ColorChoice::Never;
-    let limits = options.limits(if is_prompt {
-        Limits::new()
-    } else {
-        Chat::LIMITS
-    });
-    let vm = options
-        .seed
-        .map_or_else(Vm::new, Vm::seeded)
-        .reserve_for(&limits);
-    let style = args.style.unwrap_or_else(|| {
-        if options.json {
-            Style::Plain
-        } else {
-            terminal::style(options)
-        }
-    });
-    let chat = Chat::new()
-        .vm(vm)
-        .style(style)
-        .preferences(preferences)
-        .limits(limits)
-        .max_length(args.max_length)
-        .bare_formulas(is_prompt);
+    let chat = configured(options, args, is_prompt);
     let mut chat = bags.iter().fold(chat, Chat::bag);
     if is_prompt {
-        let shared = bags
+        let names = bags
             .iter()
-            .flat_map(|bag| bag.names(options.dialect).unwrap_or_default())
-            .map(str::to_owned)
-            .collect();
-        return prompt::run(&mut chat, &args.user, shared, out);
+            .flat_map(|bag| bag.names(options.dialect).unwrap_or_default());
+        return prompt::run(
+            &mut chat,
+            &args.user,
+            names.map(str::to_owned).collect(),
+            out,
+        );
     }
 
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    while let Some(read) = next_line(&mut input, &mut line)
-        .map_err(|error| Failure::File(format!("cannot read standard input: {error}")))?
-    {
-        if options.json {
-            let answer = match read.map_err(str::to_owned).and_then(message) {
-                Ok((user, text)) => json!({ "replies": chat.handle(&user, &text) }),
-                Err(message) => json!({ "error": { "kind": "syntax", "message": message } }),
-            };
-            write_json(out, &answer)?;
-        } else {
-            match read {
-                Ok(text) => chat
-                    .handle(&args.user, text)
-                    .iter()
-                    .try_for_each(|reply| writeln!(out, "{}", reply.text()))?,
-                Err(message) => writeln!(out, "error: {message}")?,
+    let mut lines = Lines::new(io::stdin().lock(), options.json);
+    let unreadable = |error| Failure::File(format!("cannot read standard input: {error}"));
+    while let Some(line) = lines.next_line().map_err(unreadable)? {
+        match line {
+            _ if options.json => write_json(out, &answer_json(&mut chat, line))?,
+            Ok(text) => {
+                for reply in chat.handle(&args.user, text) {
+                    writeln!(out, "{}", reply.text())?;
+                }
             }
+            Err(problem) => writeln!(out, "error: {problem}")?,
         }
         out.flush()?;
     }
     Ok(())
 }
 
-/// The next line, or why it cannot be read; `None` at the end.
-fn next_line<'a>(
-    input: &mut impl BufRead,
-    line: &'a mut Vec<u8>,
-) -> io::Result<Option<Result<&'a str, &'static str>>> {
-    line.clear();
-    if input.take(LONGEST_LINE).read_until(b'\n', line)? == 0 {
-        return Ok(None);
-    }
-    if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
-        return input
-            .skip_until(b'\n')
-            .map(|_| Some(Err("the line is longer than 1 MiB")));
-    }
-    // UTF-16 of plain letters is valid UTF-8 too, but has a zero in every pair of bytes.
-    let text = std::str::from_utf8(line)
-        .ok()
-        .filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
-    Ok(Some(
-        text.map(|text| text.trim_start_matches('\u{feff}'))
-            .ok_or("the line is not UTF-8"),
-    ))
+fn configured(options: &Options, args: &Args, is_prompt: bool) -> Chat {
+    let mut preferences = Preferences::new();
+    preferences.breakdown = !args.no_breakdown;
+    preferences.me = !args.no_me && !is_prompt;
+    preferences.dialect = options.dialect;
+    preferences.color = options.color != clap::ColorChoice::Never;
+    let limits = options.limits(if is_prompt {
+        Limits::new()
+    } else {
+        Chat::LIMITS
+    });
+    let vm = options.seed.map_or_else(Vm::new, Vm::seeded);
+    let style = match args.style {
+        Some(style) => style,
+        None if options.json => Style::Plain,
+        None => terminal::style(options),
+    };
+    let chat = Chat::new()
+        .vm(vm.reserve_for(&limits))
+        .style(style)
+        .preferences(preferences)
+        .limits(limits)
+        .bare_formulas(is_prompt);
+    args.max_length.into_iter().fold(chat, Chat::max_length)
 }
 
-fn message(line: &str) -> Result<(String, String), String> {
-    let Message { user, text } = serde_json::from_str(line)
+#[derive(Deserialize)]
+struct JsonMessage<'a> {
+    /// A name, or a number such as an account's id. A number is taken by its digits, because an id
+    /// may be longer than any number type holds.
+    #[serde(borrow)]
+    user: &'a RawValue,
+    text: String,
+}
+
+fn answer_json(chat: &mut Chat, line: Result<&str, &str>) -> serde_json::Value {
+    match line.map_err(str::to_owned).and_then(speaker_and_text) {
+        Ok((speaker, text)) => json!({ "replies": chat.handle(&speaker, &text) }),
+        Err(problem) => json!({ "error": { "kind": "syntax", "message": problem } }),
+    }
+}
+
+fn speaker_and_text(line: &str) -> Result<(String, String), String> {
+    let JsonMessage { user, text } = serde_json::from_str(line)
         .map_err(|error| format!("expected {{\"user\":…,\"text\":…}} on one line: {error}"))?;
-    match user {
-        serde_json::Value::String(name) => Ok((name, text)),
-        serde_json::Value::Number(id) => Ok((id.to_string(), text)),
-        _ => Err("`user` must be a string or a number".to_owned()),
+    let user = user.get();
+    if user.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+        return Ok((user.to_owned(), text));
+    }
+    let name = serde_json::from_str(user).map_err(|_| "`user` must be a string or a number")?;
+    Ok((name, text))
+}
+
+/// A longer line is passed over, so that memory does not follow the input.
+const LONGEST_LINE: usize = 1 << 20;
+
+/// A line of JSON is parsed at each CR, so only this many are looked at.
+const MOST_LONE_CRS: usize = 16;
+
+/// Cuts the input into messages as soon as each has come, at any kind of line end.
+struct Lines<R> {
+    input: R,
+    /// Whether a line is JSON, inside which a lone CR is only a space or a mistake.
+    is_json: bool,
+    line: Vec<u8>,
+    /// Whether the last line ended at a CR, so that an LF may still belong to it.
+    ended_at_cr: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    fn new(input: R, is_json: bool) -> Self {
+        Self {
+            input,
+            is_json,
+            line: Vec::new(),
+            ended_at_cr: false,
+        }
+    }
+
+    /// The next line, or why it cannot be read; `None` at the end.
+    fn next_line(&mut self) -> io::Result<Option<Result<&str, &'static str>>> {
+        loop {
+            let follows_cr = self.ended_at_cr;
+            let is_ended = self.read_line()?;
+            let is_rest_of_line_end = follows_cr && self.line.trim_ascii().is_empty();
+            if !is_ended && (self.line.is_empty() || is_rest_of_line_end) {
+                return Ok(None);
+            }
+            if !is_rest_of_line_end {
+                break;
+            }
+        }
+        if self.line.len() >= LONGEST_LINE {
+            return Ok(Some(Err("the line is longer than 1 MiB")));
+        }
+        // UTF-16 of plain letters is valid UTF-8 too, but has a zero in every pair of bytes.
+        let is_utf16 = self.line.iter().take(2).any(|&byte| byte == 0);
+        Ok(Some(match std::str::from_utf8(&self.line) {
+            Ok(text) if !is_utf16 => Ok(text.trim_start_matches('\u{feff}')),
+            _ => Err("the line is not UTF-8"),
+        }))
+    }
+
+    /// Reads a line without its end, and tells whether it had one.
+    fn read_line(&mut self) -> io::Result<bool> {
+        self.line.clear();
+        let mut lone_crs = 0;
+        while let Some(&byte) = self.input.fill_buf()?.first() {
+            self.input.consume(1);
+            lone_crs += usize::from(byte == b'\r');
+            self.ended_at_cr = byte == b'\r' && lone_crs <= MOST_LONE_CRS && self.ends_at_cr()?;
+            if byte == b'\n' || self.ended_at_cr {
+                return Ok(true);
+            }
+            if self.line.len() < LONGEST_LINE {
+                self.line.push(byte);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the CR that has just been read ends the line. In JSON it does so after a whole value,
+    /// or between a broken one and the next object.
+    fn ends_at_cr(&mut self) -> io::Result<bool> {
+        if !self.is_json {
+            return Ok(true);
+        }
+        let line = self.line.strip_prefix("\u{feff}".as_bytes());
+        Ok(
+            match serde_json::from_slice::<IgnoredAny>(line.unwrap_or(&self.line)) {
+                Ok(_) => true,
+                Err(error) => !error.is_eof() && self.input.fill_buf()?.starts_with(b"{"),
+            },
+        )
     }
 }

@@ -24,24 +24,19 @@ impl Completer for Words {
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let before = &line[..cursor];
-        let word = &before[before
-            .trim_end_matches(|character: char| character.is_alphanumeric() || character == '_')
-            .len()..];
+        let is_in_name = |character: char| character.is_alphanumeric() || character == '_';
+        let (lead, word) = before.split_at(before.trim_end_matches(is_in_name).len());
         // The count in `4bolt` is no part of the name, and a slash belongs only to the first word.
-        let start = if before.len() == word.len() + 1 && before.starts_with('/') {
-            0
-        } else {
-            cursor - word.trim_start_matches(char::is_numeric).len()
+        let start = match lead {
+            "/" => 0,
+            _ => cursor - word.trim_start_matches(char::is_numeric).len(),
         };
         let typed = before[start..].to_lowercase();
-        Ok((
-            start,
-            self.0
-                .iter()
-                .filter(|word| word.to_lowercase().starts_with(&typed))
-                .cloned()
-                .collect(),
-        ))
+        let fitting = self
+            .0
+            .iter()
+            .filter(|word| word.to_lowercase().starts_with(&typed));
+        Ok((start, fitting.cloned().collect()))
     }
 }
 
@@ -65,17 +60,21 @@ pub fn run(
     )?;
     loop {
         out.flush()?;
-        let own = Chat::commands()
-            .chain(["/quit"])
-            .map(str::to_owned)
-            .chain(chat.names(user).map(str::to_owned));
-        editor.set_helper(Some(Words(own.chain(shared.iter().cloned()).collect())));
+        let commands = Chat::commands().chain(["/quit"]);
+        let names = chat.names(user).chain(shared.iter().map(String::as_str));
+        let words = commands.map(str::to_owned).chain(names.map(str::to_owned));
+        editor.set_helper(Some(Words(words.collect())));
         match editor.readline("dice> ") {
-            Ok(line) if matches!(line.trim(), "/quit" | "/exit") => return Ok(()),
-            Ok(line) => chat
-                .handle(user, &line)
-                .iter()
-                .try_for_each(|reply| writeln!(out, "{}", reply.text()))?,
+            Ok(entered) => {
+                for message in messages(&entered) {
+                    if matches!(message.trim(), "/quit" | "/exit") {
+                        return Ok(());
+                    }
+                    for reply in chat.handle(user, message) {
+                        writeln!(out, "{}", reply.text())?;
+                    }
+                }
+            }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => return Ok(()),
             Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
@@ -84,4 +83,29 @@ pub fn run(
             Err(error) => return Err(broken(error)),
         }
     }
+}
+
+/// The messages in what was entered, which has several lines if it was pasted. Each line is one,
+/// but a formula goes on while a bracket is open.
+fn messages(entered: &str) -> Vec<&str> {
+    let mut messages = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
+    let mut open = 0_usize;
+    for line in entered.split_inclusive(['\n', '\r']) {
+        if line.starts_with('/') && start < end {
+            messages.push(&entered[start..end]);
+            start = end;
+            open = 0;
+        }
+        let formula = line.split("# ").next().unwrap_or("");
+        open += formula.matches(['(', '{']).count();
+        open = open.saturating_sub(formula.matches([')', '}']).count());
+        end += line.len();
+        if open == 0 || end == entered.len() {
+            messages.push(&entered[start..end]);
+            start = end;
+        }
+    }
+    messages
 }

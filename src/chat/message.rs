@@ -1,0 +1,160 @@
+//! Tells a command from other talk, and talk that may be a whisper from talk in the open.
+
+use std::borrow::Cow;
+
+use crate::syntax::name_key;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    Roll,
+    SecretRoll,
+    Odds,
+    Set,
+    Unset,
+    List,
+    Prefs,
+    Help,
+}
+
+pub(super) const COMMANDS: &[(&str, Command)] = &[
+    ("/roll", Command::Roll),
+    ("/r", Command::Roll),
+    ("/sroll", Command::SecretRoll),
+    ("/gmroll", Command::SecretRoll),
+    ("/gr", Command::SecretRoll),
+    ("/odds", Command::Odds),
+    ("/set", Command::Set),
+    ("/unset", Command::Unset),
+    ("/list", Command::List),
+    ("/prefs", Command::Prefs),
+    ("/help", Command::Help),
+];
+
+pub(super) const HELP: &str = "\
+/roll 2d6+2 (or /r) rolls for all to see; /sroll or /gmroll for you alone. Part several rolls with ;
+Keep with 4d6kh3, explode with 3d6!, reroll with 2d6r1, count with 5d10>=8, compare with 1d20+5 >= 15
+Words after a formula are a comment, and [[1d20+5]] inside any message is rolled in place
+/odds 4d6kh3 gives the odds
+/set str = 3 keeps a value, and /set sword := 1d8+str a roll; /list shows them and /unset removes one
+/prefs shows and changes how rolls are read and shown; /r test checks the dice engine";
+
+/// No command has more letters, so a longer word need not be folded.
+const LONGEST_COMMAND: usize = 8;
+
+pub(super) struct Message<'a> {
+    pub command: Option<Command>,
+    /// What follows the command, or the whole message if it has none.
+    pub text: Cow<'a, str>,
+    /// Whether nothing of it may be repeated in public.
+    pub is_secret: bool,
+}
+
+impl<'a> Message<'a> {
+    pub fn read(message: &'a str) -> Self {
+        let message = message.trim_matches(is_space);
+        let mut lines = message.split(['\n', '\r']);
+        let first_line = lines.next().unwrap_or("");
+        // Roll20 takes each line for a message of its own.
+        let is_secret = may_be_a_whisper(first_line) || lines.any(may_be_a_whisper);
+        let (word, rest) = first_word(message.trim_matches(is_blank));
+        match COMMANDS.iter().find(|(name, _)| *name == word) {
+            Some(&(_, command)) => Self {
+                command: Some(command),
+                text: without_backticks(rest.trim_start_matches(is_blank)),
+                is_secret,
+            },
+            None => Self {
+                command: None,
+                text: message.into(),
+                is_secret,
+            },
+        }
+    }
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
+/// A space, or a character that takes no room: a control code, a joiner or a mark of direction.
+fn is_blank(character: char) -> bool {
+    let is_invisible = matches!(
+        character,
+        '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
+    );
+    is_space(character) || character.is_control() || is_invisible
+}
+
+/// The folded word that would be the command, and what follows it. It is empty if the word runs on.
+fn first_word(message: &str) -> (String, &str) {
+    let mut letters = message.char_indices().skip(1).take(LONGEST_COMMAND + 1);
+    let end = letters.find(|(_, character)| !character.is_alphabetic());
+    let (word, rest) = message.split_at(end.map_or(message.len(), |(end, _)| end));
+    // Telegram addresses a command to one bot, as in `/r@dicebot`.
+    let rest = match rest.strip_prefix('@') {
+        Some(bot) => bot.trim_start_matches(|next: char| next.is_alphanumeric() || next == '_'),
+        None => rest.strip_prefix(": ").map_or(rest, |_| &rest[1..]),
+    };
+    // `/r1d20` is a roll with its space forgotten; `/r/dice` and `/roll_call` are something else.
+    let starts_formula = |next: char| is_blank(next) || next.is_numeric() || "(`".contains(next);
+    let is_whole = rest.is_empty() || rest.starts_with(starts_formula);
+    match is_whole && word.len() <= 4 * LONGEST_COMMAND {
+        true => (name_key(word), rest),
+        false => (String::new(), rest),
+    }
+}
+
+/// Whether a line starts with a command that is not known to be public. Every service and bot has
+/// its own words for a whisper, so any other command may be one.
+fn may_be_a_whisper(line: &str) -> bool {
+    let mut line = line.trim_start_matches(is_blank);
+    // A bot may be addressed first, as in `@dicebot /w gm`.
+    if line.starts_with('@') || line.starts_with("<@") {
+        let after_name = line.trim_start_matches(|next| !is_blank(next));
+        line = after_name.trim_start_matches(is_blank);
+    }
+    let mut characters = line.chars();
+    let prefix = name_key(characters.next().unwrap_or(' ').encode_utf8(&mut [0; 4]));
+    match prefix.as_str() {
+        "/" | "⁄" | "∕" => !is_open_command(line),
+        "!" | "." | "?" | "\\" | "$" | ";" | "%" | "&" => {
+            characters.next().is_some_and(char::is_alphabetic)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a line starts with a command whose message is meant for everyone.
+fn is_open_command(line: &str) -> bool {
+    let (word, rest) = first_word(line);
+    match word.as_str() {
+        "/me" | "/em" => !rest.starts_with(char::is_numeric),
+        word => matches!(word, "/r" | "/roll" | "/odds"),
+    }
+}
+
+/// A formula that is set as code, without its marks. Backticks in a comment stay as they are.
+fn without_backticks(text: &str) -> Cow<'_, str> {
+    let Some((before, _)) = text.split_once('`') else {
+        return text.into();
+    };
+    let is_after_name = before
+        .split_once('=')
+        .is_some_and(|(name, rest)| rest.trim().is_empty() && !name.starts_with(char::is_numeric));
+    if !before.is_empty() && !is_after_name {
+        return text.into();
+    }
+    // The first line of a fenced block may name a language.
+    let fenced = text
+        .strip_prefix("```")
+        .and_then(|block| block.split_once('\n'));
+    let code = match fenced {
+        Some((language, code))
+            if language.trim_end().chars().all(char::is_alphabetic) && !code.starts_with('`') =>
+        {
+            code
+        }
+        _ => text,
+    };
+    code.replace('`', "").trim().to_owned().into()
+}

@@ -1,0 +1,51 @@
+//! Compiles a formula whose comment starts like more formula, as in `1d20 and hope`.
+
+use crate::error::Span;
+use crate::{Compiler, Error, Program, Warning};
+
+/// What may come between a formula and talk, though the notation has a use for it too.
+const OPENERS: [&str; 7] = [" - ", " – ", ", ", " and ", " or ", " (", " *"];
+
+/// Compiles `formula`, or if that fails at what looks like talk, takes the talk for a comment. The
+/// warning is for a comment that may be a misspelt name.
+pub(super) fn compile_with_talk(
+    compiler: &Compiler,
+    formula: &str,
+) -> Result<(Program, Option<Warning>), Error> {
+    let error = match compiler.compile(formula) {
+        Ok(program) => return Ok((program, None)),
+        Err(error) => error,
+    };
+    let Some((start, opener)) = start_of_talk(formula, &error) else {
+        return Err(error);
+    };
+    let (notation, talk) = formula.split_at(start);
+    let comment = talk.trim_start_matches([' ', '-', '–', ',']);
+    let program = compiler
+        .compile(&format!("{notation} # {comment}"))
+        .map_err(|_| error)?;
+    let doubt = opener.contains(['-', '–']).then(|| {
+        let message = "the words after the dash are no name, so they are read as a comment";
+        Warning::new(
+            Span::default(),
+            message,
+            "start a comment with `#`, or keep a name with /set",
+        )
+    });
+    Ok((program, doubt))
+}
+
+/// Where talk starts in a formula that has `error`, and what opens it.
+fn start_of_talk(formula: &str, error: &Error) -> Option<(usize, &'static str)> {
+    if error.location().is_some() || error.limit().is_some() {
+        return None;
+    }
+    let before = formula.get(..error.span().start)?;
+    let last_place = |opener| Some((before.rfind(opener)?, opener));
+    let (start, opener) = OPENERS.into_iter().filter_map(last_place).max()?;
+    let talk = &formula[start + opener.len()..];
+    let is_notation = |character: char| character.is_numeric() || "+=;\n".contains(character);
+    let is_talk = talk.contains(char::is_alphabetic) && !talk.contains(is_notation);
+    // A lone star multiplies; a pair is emphasis.
+    (is_talk && (opener != " *" || talk.ends_with('*'))).then_some((start, opener))
+}
