@@ -65,14 +65,14 @@ fn on_vm(
             return Err(Unfilled::Cancelled);
         }
         let last = ran.map_err(Unfilled::Failed)?.last();
-        *result = last
-            .and_then(|last| last.value.as_whole())
-            .ok_or_else(not_whole)?;
+        let whole = last.and_then(|last| last.value.as_whole());
+        *result = whole.ok_or_else(not_whole)?;
     }
     Ok(())
 }
 
-/// Fills blocks of `size` on all threads, each with an engine of its own, up to the first that is not filled.
+/// Fills blocks of `size` on all threads, each with an engine of its own, up to the first that is
+/// not filled.
 fn fill_blocks<E>(
     job: &Job<'_>,
     results: &mut [i64],
@@ -95,9 +95,6 @@ fn fill_blocks<E>(
         None
     };
     let unfilled = on_threads(job.threads_for(size), work, |_| work());
-    let first = unfilled
-        .into_iter()
-        .flatten()
-        .min_by_key(|(block, _)| *block);
+    let first = unfilled.into_iter().flatten().min_by_key(|found| found.0);
     first.map_or(Ok(()), |(_, unfilled)| Err(unfilled))
 }

@@ -38,10 +38,8 @@ impl<'a> Job<'a> {
         let most = self.code.limits.get(Limit::Outcomes);
         let each = most.min(4 * most / self.targets.len() as u64) as usize;
         let empty = Tally::new(each, self.code.texts.len());
-        self.targets
-            .iter()
-            .map(|&target| (target, empty.clone()))
-            .collect()
+        let targets = self.targets.iter().copied();
+        targets.zip(std::iter::repeat(empty)).collect()
     }
 
     /// About how many nanoseconds it takes to count the results of a run on the vm.

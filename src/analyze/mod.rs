@@ -47,7 +47,8 @@ pub struct Analysis<'a> {
     cancel: Option<&'a AtomicBool>,
     /// The instruction set of the lane engine.
     level: Level,
-    /// About how many nanoseconds of work [`odds`](Self::odds) gives to sampling, and how many units to exact odds.
+    /// About how many nanoseconds of work [`odds`](Self::odds) gives to sampling, and how many
+    /// units to exact odds.
     pub(crate) effort: (u64, u64),
 }
 
@@ -99,17 +100,20 @@ impl<'a> Analysis<'a> {
         Self { params, ..self }
     }
 
-    /// The most threads to sample on; 0, the default, is one for each core. The result does not depend on it.
+    /// The most threads to sample on; 0, the default, is one for each core. The result does not
+    /// depend on it.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 
-    /// Whether exact odds are found as ratios of big integers too: see [`Chance::fraction`](crate::Chance::fraction).
+    /// Whether exact odds are found as ratios of big integers too: see
+    /// [`Chance::fraction`](crate::Chance::fraction).
     pub fn fractions(self, fractions: bool) -> Self {
         Self { fractions, ..self }
     }
 
-    /// Whether to report the results that a later one uses, as is the default. Leaving them out saves their work.
+    /// Whether to report the results that a later one uses, as is the default. Leaving them out
+    /// saves their work.
     pub fn intermediate(self, intermediate: bool) -> Self {
         Self {
             intermediate,
@@ -117,7 +121,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// Calls `progress` now and then while sampling, on the calling thread, with the rolls done and the rolls in all.
+    /// Calls `progress` now and then while sampling, on the calling thread, with the rolls done and
+    /// the rolls in all.
     pub fn progress(self, progress: impl FnMut(u64, u64) + 'a) -> Self {
         Self {
             progress: Some(Box::new(progress)),
@@ -125,8 +130,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// Stops soon after `cancel` is set. A simulation then reports the rolls that it has made, which are at least
-    /// one, and exact odds give the error of [`Limit::Exact`].
+    /// Stops soon after `cancel` is set. A simulation then reports the rolls that it has made,
+    /// which are at least one, and exact odds give the error of [`Limit::Exact`].
     /// [`Report::is_cut_short`] and [`Error::is_cancelled`] tell that this happened.
     pub fn cancel_on(self, cancel: &'a AtomicBool) -> Self {
         Self {
@@ -137,11 +142,13 @@ impl<'a> Analysis<'a> {
 
     /// Rolls the program `rolls` times, in memory that does not grow with their number.
     ///
-    /// In one release a seed gives the same report on every machine. Its rolls are not those of [`Program::run`].
+    /// In one release a seed gives the same report on every machine. Its rolls are not those of
+    /// [`Program::run`].
     ///
     /// # Errors
-    /// If `rolls` is 0 or the number of parameters is wrong; if every run fails; or if the first few all pass the
-    /// limit on draws or work, since the rest would take very long. Otherwise failed runs are counted.
+    /// If `rolls` is 0 or the number of parameters is wrong; if every run fails; or if the first
+    /// few all pass the limit on draws or work, since the rest would take very long. Otherwise
+    /// failed runs are counted.
     pub fn simulate(self, rolls: u64, seed: u64) -> Result<Report, Error> {
         if rolls == 0 {
             return Err(Error::invalid(
@@ -158,7 +165,8 @@ impl<'a> Analysis<'a> {
     /// Works out the odds exactly.
     ///
     /// # Errors
-    /// If the number of parameters is wrong, every run fails, or it would pass [`Limit::Exact`] or [`Limit::Outcomes`].
+    /// If the number of parameters is wrong, every run fails, or it would pass [`Limit::Exact`] or
+    /// [`Limit::Outcomes`].
     pub fn distribution(self) -> Result<Report, Error> {
         self.program.code.check_params(self.params)?;
         let odds = self.exact(self.program.code.limits.get(Limit::Exact));
@@ -169,7 +177,8 @@ impl<'a> Analysis<'a> {
         self.report(Method::Exact, odds)
     }
 
-    /// Exact odds where they are cheap, and otherwise about a second's work of sampling. The report says which.
+    /// Exact odds where they are cheap, and otherwise about a second's work of sampling. The report
+    /// says which.
     ///
     /// # Errors
     /// As [`simulate`](Self::simulate).
@@ -181,13 +190,13 @@ impl<'a> Analysis<'a> {
             return self.report(Method::Exact, odds);
         }
         job.rolls = pilot.affordable_rolls(&job, nanoseconds);
-        // The pilot can miss runs that are rare and very long, so the estimate has a stop behind it.
+        // The pilot can miss runs that are rare and very long, so there is a stop as well.
         job.patience = Some(2 * nanoseconds);
         self.sample(&job)
     }
 
-    /// Fills `results` with the last result of so many rolls, at the speed of [`simulate`](Self::simulate).
-    /// They are the rolls that it would count for the same seed.
+    /// Fills `results` with the last result of so many rolls, at the speed of
+    /// [`simulate`](Self::simulate). They are the rolls that it would count for the same seed.
     ///
     /// ```
     /// let mut scores = vec![0; 10_000];
@@ -197,8 +206,8 @@ impl<'a> Analysis<'a> {
     /// ```
     ///
     /// # Errors
-    /// If the number of parameters is wrong, or any run fails or gives something other than a whole number, or it
-    /// is cancelled (as [`Limit::Work`]). What `results` then holds is not specified.
+    /// If the number of parameters is wrong, or any run fails or gives something other than a whole
+    /// number, or it is cancelled (as [`Limit::Work`]). What `results` then holds is not specified.
     pub fn fill(self, results: &mut [i64], seed: u64) -> Result<(), Error> {
         self.program.code.check_params(self.params)?;
         fill::fill(&self.job(results.len() as u64, seed), results)
@@ -212,42 +221,27 @@ impl<'a> Analysis<'a> {
     }
 
     fn job(&self, rolls: u64, seed: u64) -> Job<'a> {
-        let Self {
-            program,
-            params,
-            threads,
-            cancel,
-            level,
-            ..
-        } = *self;
         Job {
-            code: &program.code,
-            params,
+            code: &self.program.code,
+            params: self.params,
             targets: self.targets(),
             rolls,
             seed,
-            threads,
-            cancel,
-            level,
+            threads: self.threads,
+            cancel: self.cancel,
+            level: self.level,
             patience: None,
         }
     }
 
     fn exact(&self, units: u64) -> Result<Vec<Odds>, Error> {
-        let Self {
-            program,
-            params,
-            fractions,
-            cancel,
-            ..
-        } = *self;
         exact::odds(&exact::Question {
-            code: &program.code,
-            params,
+            code: &self.program.code,
+            params: self.params,
             targets: &self.targets(),
-            fractions,
+            fractions: self.fractions,
             units,
-            cancel,
+            cancel: self.cancel,
         })
     }
 
@@ -272,19 +266,12 @@ impl<'a> Analysis<'a> {
 
     fn report(&self, method: Method, odds: Vec<Odds>) -> Result<Report, Error> {
         let code = &self.program.code;
-        if let Some(error) = odds
-            .iter()
-            .find(|odds| odds.outcomes.is_empty())
-            .and_then(|odds| odds.error.clone())
-        {
+        let hopeless = odds.iter().find(|odds| odds.outcomes.is_empty());
+        if let Some(error) = hopeless.and_then(|odds| odds.error.clone()) {
             return Err(error);
         }
-        let results = self
-            .targets()
-            .into_iter()
-            .zip(odds)
-            .map(|(statement, odds)| Summary::new(code, statement, method, odds))
-            .collect();
+        let summary = |(statement, odds)| Summary::new(code, statement, method, odds);
+        let results = self.targets().into_iter().zip(odds).map(summary).collect();
         let earned = pilot::earned_warnings(code, self.params);
         Ok(Report {
             results,

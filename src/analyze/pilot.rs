@@ -7,7 +7,7 @@ use super::job::Job;
 use super::runner::{Prices, Runner};
 use crate::dice::Slots;
 use crate::error::{Error, Warning};
-use crate::lanes::{Counts, LANES};
+use crate::lanes::{Histograms, LANES};
 use crate::limits::Limit;
 use crate::program::Code;
 use crate::rng::{Generator, block_seeds};
@@ -29,13 +29,9 @@ impl<'a> Pilot<'a> {
         job.code.check_params(job.params)?;
         let mut runner = Runner::new(job.code, job.params);
         runner.seed(block_seeds(job.seed, u64::MAX)());
-        // Runs that pass a small limit are cheap, and then only many in a row are a reason to give up.
-        let patience = job
-            .code
-            .limits
-            .get(Limit::Draws)
-            .max(10_000)
-            .saturating_mul(4 * RUNS);
+        // Runs that pass a small limit are cheap, so it takes many of those in a row to give up.
+        let draws = job.code.limits.get(Limit::Draws).max(10_000);
+        let patience = draws.saturating_mul(4 * RUNS);
         let mut runs = 1;
         while let Err(error) = runner.run(job.cancel)
             && matches!(error.limit(), Some(Limit::Draws | Limit::Work))
@@ -78,7 +74,7 @@ impl<'a> Pilot<'a> {
 /// In nanoseconds, unless the lanes decline.
 fn price_of_a_batch(job: &Job<'_>, prices: &Prices) -> Option<u64> {
     let mut lanes = job.lanes();
-    let mut counts = Counts::new(job.code, job.tallies(), MOST_ROLLS);
+    let mut counts = Histograms::new(job.code, job.tallies(), MOST_ROLLS);
     lanes.seed(block_seeds(job.seed, 0));
     lanes.count(LANES, &mut counts).ok()?;
     Some(lanes.spent() + prices.of_new_outcomes(counts.held(), job.targets.len()))
@@ -96,12 +92,8 @@ pub(super) fn earned_warnings(code: &Code, params: &[i64]) -> Vec<Warning> {
         code,
         warnings: Vec::new(),
     };
-    let mut machine = Machine::new(
-        code,
-        Source::Generator(&mut generator),
-        &mut scratch,
-        watcher,
-    );
+    let source = Source::Generator(&mut generator);
+    let mut machine = Machine::new(code, source, &mut scratch, watcher);
     let prices = Prices::new(code);
     let mut spent = 0_u64;
     for _ in 0..4 * RUNS {

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::arith::{Binary, Unary};
+use crate::arith::{Binary, Scalar, Unary};
 use crate::dice::{Each, Reducer};
 use crate::error::Error;
 use crate::program::{Code, Op};
@@ -30,18 +30,11 @@ impl Prices {
 
     pub fn new(code: &Code) -> Self {
         let count = |test: fn(&Op) -> bool| code.ops.iter().filter(|op| test(op)).count() as u64;
-        let has_fractions = count(makes_fractions) > 0
-            || code
-                .constants
-                .iter()
-                .any(|value| !value.is_text() && value.as_int().is_none());
+        let is_fraction = |value: &Scalar| !value.is_text() && value.as_int().is_none();
+        let has_fractions = count(makes_fractions) > 0 || code.constants.iter().any(is_fraction);
         let arithmetic =
             count(|op| matches!(op, Op::Binary(_) | Op::Unary(_) | Op::Each(..) | Op::Item));
-        let surcharge = if has_fractions {
-            Self::SLOW_INSTRUCTION * arithmetic
-        } else {
-            0
-        };
+        let surcharge = Self::SLOW_INSTRUCTION * arithmetic * u64::from(has_fractions);
         // A loop's work is its instructions, so it shares their surcharge.
         let loops = count(|op| matches!(op, Op::Repeat(_) | Op::Until | Op::Each(..))) > 0;
         let length = code.ops.len() as u64;
@@ -63,14 +56,9 @@ impl Prices {
     /// The price of the machine's last run.
     pub fn of<O>(&self, machine: &Machine<'_, O>) -> u64 {
         // The limit on work counts a sort as linear, which holds up to a few dozen dice.
-        let sorting = if self.sorts {
-            machine.drawn.max(32).ilog2() / 5
-        } else {
-            1
-        };
-        let work = machine
-            .work
-            .saturating_mul(self.unit_of_work * u64::from(sorting));
+        let sorted = if self.sorts { machine.drawn } else { 0 };
+        let unit = self.unit_of_work * u64::from(sorted.max(32).ilog2() / 5);
+        let work = machine.work.saturating_mul(unit);
         work.saturating_add(Self::START + self.instructions + Self::FACE * machine.drawn)
     }
 }
@@ -84,13 +72,8 @@ fn makes_fractions(op: &Op) -> bool {
     };
     match op {
         Unary::Sqrt | Unary::Exp | Unary::Log | Unary::Sin | Unary::Cos | Unary::Tan => true,
-        Unary::Neg
-        | Unary::Abs
-        | Unary::Floor
-        | Unary::Ceil
-        | Unary::Round
-        | Unary::Not
-        | Unary::Truth => false,
+        Unary::Floor | Unary::Ceil | Unary::Round => false,
+        Unary::Neg | Unary::Abs | Unary::Not | Unary::Truth => false,
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use super::job::{Job, LANE_BLOCK, VM_BLOCK};
 use super::runner::Runner;
 use crate::error::Error;
-use crate::lanes::{Counts, Declined, LANES};
+use crate::lanes::{Declined, Histograms, LANES};
 use crate::platform::on_threads;
 use crate::rng::block_seeds;
 use crate::stats::{Engine, Method, Odds, Tally};
@@ -13,44 +13,41 @@ use crate::stats::{Engine, Method, Odds, Tally};
 /// About how many nanoseconds of work may pass between reports of progress.
 const BETWEEN_REPORTS: u64 = 10_000_000;
 
-/// The n-th thread takes no more blocks once its tallies hold an n-th of so many values. Each thread
-/// has tallies of its own, so memory would otherwise grow with the cores.
+/// The n-th thread takes no more blocks once its tallies hold an n-th of so many values. Each
+/// thread has tallies of its own, so memory would otherwise grow with the cores.
 const MOST_HELD: usize = 3_000_000;
 
 /// Is told how many rolls are done.
-type Progress<'p> = &'p mut dyn FnMut(u64);
+type OnProgress<'p> = &'p mut dyn FnMut(u64);
 
 /// Makes the job's rolls, and gives the odds of each target.
-pub(super) fn count(job: &Job<'_>, progress: Progress<'_>) -> (Method, Vec<Odds>) {
-    let mut count = Count::new(job, Engine::Lanes);
-    let mut shares = count.run(progress);
+pub(super) fn count(job: &Job<'_>, progress: OnProgress<'_>) -> (Method, Vec<Odds>) {
+    let mut attempt = Attempt::new(job, Engine::Lanes);
+    let mut shares = attempt.run(progress);
     // The lanes give up a long batch when they are cancelled, too.
-    let is_cut_short = job.is_cancelled() && count.done.load(Relaxed) > 0;
-    if count.is_declined.load(Relaxed) && !is_cut_short {
+    let is_cut_short = job.is_cancelled() && attempt.done.load(Relaxed) > 0;
+    if attempt.is_declined.load(Relaxed) && !is_cut_short {
         shares.clear();
-        count = Count::new(job, Engine::Vm);
-        shares = count.run(progress);
+        attempt = Attempt::new(job, Engine::Vm);
+        shares = attempt.run(progress);
     }
-    let rolls = count.done.into_inner();
+    let rolls = attempt.done.into_inner();
     let total = shares.into_iter().reduce(Share::merge).unwrap_or_default();
     let error = total.error.map(|(_, error)| error);
-    let odds = total
-        .tallies
-        .into_iter()
-        .zip(&job.targets)
-        .map(|(tally, &target)| {
-            let mut odds = tally.into_odds(rolls);
-            odds.error.clone_from(&error);
-            if !job.code.dialect.checks_totals() && job.code.ir.statements[target].is_check() {
-                let successes = odds.outcomes.iter().filter(|(value, _)| value.is_true());
-                odds.success = successes.fold(0.0, |sum, (_, chance)| sum + chance);
-            }
-            odds
-        });
+    let tallies = total.tallies.into_iter().zip(&job.targets);
+    let odds = tallies.map(|(tally, &target)| {
+        let mut odds = tally.into_odds(rolls);
+        odds.error.clone_from(&error);
+        if !job.code.dialect.checks_totals() && job.code.ir.statements[target].is_check() {
+            let successes = odds.outcomes.iter().filter(|(value, _)| value.is_true());
+            odds.success = successes.fold(0.0, |sum, (_, chance)| sum + chance);
+        }
+        odds
+    });
     let method = Method::Sampled {
         rolls,
         seed: job.seed,
-        engine: count.engine,
+        engine: attempt.engine,
     };
     (method, odds.collect())
 }
@@ -75,7 +72,7 @@ impl Share {
 }
 
 /// One engine's attempt at a job: what its threads have in common.
-struct Count<'a> {
+struct Attempt<'a> {
     job: &'a Job<'a>,
     engine: Engine,
     next_block: AtomicU64,
@@ -84,7 +81,7 @@ struct Count<'a> {
     is_declined: AtomicBool,
 }
 
-impl<'a> Count<'a> {
+impl<'a> Attempt<'a> {
     fn new(job: &'a Job<'a>, engine: Engine) -> Self {
         Self {
             job,
@@ -103,7 +100,7 @@ impl<'a> Count<'a> {
         }
     }
 
-    fn run(&self, progress: Progress<'_>) -> Vec<Share> {
+    fn run(&self, progress: OnProgress<'_>) -> Vec<Share> {
         // Where patience runs out must depend on the seed alone.
         let is_alone = self.engine == Engine::Vm && self.job.patience.is_some();
         let threads = if is_alone {
@@ -111,7 +108,7 @@ impl<'a> Count<'a> {
         } else {
             self.job.threads_for(self.block_size())
         };
-        let work = |room: usize, progress: Progress<'_>| {
+        let work = |room: usize, progress: OnProgress<'_>| {
             let mut share = match self.engine {
                 Engine::Lanes => self.on_lanes(room, progress),
                 Engine::Vm => self.on_vm(room, progress),
@@ -119,11 +116,8 @@ impl<'a> Count<'a> {
             share.tallies.iter_mut().for_each(Tally::settle);
             share
         };
-        on_threads(
-            threads,
-            || work(usize::MAX, progress),
-            |thread| work(MOST_HELD / thread, &mut |_| {}),
-        )
+        let on_other = |thread: usize| work(MOST_HELD / thread, &mut |_| {});
+        on_threads(threads, || work(usize::MAX, progress), on_other)
     }
 
     fn stop(&self) {
@@ -143,10 +137,10 @@ impl<'a> Count<'a> {
     }
 
     /// Takes blocks while its tallies hold fewer values than `room`.
-    fn on_lanes(&self, room: usize, progress: Progress<'_>) -> Share {
+    fn on_lanes(&self, room: usize, progress: OnProgress<'_>) -> Share {
         let job = self.job;
         let mut lanes = job.lanes();
-        let mut counts = Counts::new(job.code, job.tallies(), job.rolls);
+        let mut counts = Histograms::new(job.code, job.tallies(), job.rolls);
         let mut meter = Meter::new(&self.done, progress);
         let mut error = None;
         while counts.held() < room
@@ -181,7 +175,7 @@ impl<'a> Count<'a> {
     }
 
     /// Takes blocks while its tallies hold fewer values than `room`.
-    fn on_vm(&self, room: usize, progress: Progress<'_>) -> Share {
+    fn on_vm(&self, room: usize, progress: OnProgress<'_>) -> Share {
         let job = self.job;
         let mut runner = Runner::new(job.code, job.params);
         let mut tallies = job.tallies();
@@ -227,14 +221,14 @@ impl<'a> Count<'a> {
 /// Adds one thread's rolls to those of all, and reports them, often enough to look alive.
 struct Meter<'a> {
     done: &'a AtomicU64,
-    progress: Progress<'a>,
+    progress: OnProgress<'a>,
     unreported: u64,
     /// The thread's work, in nanoseconds, at which the next report is due.
     due: u64,
 }
 
 impl<'a> Meter<'a> {
-    fn new(done: &'a AtomicU64, progress: Progress<'a>) -> Self {
+    fn new(done: &'a AtomicU64, progress: OnProgress<'a>) -> Self {
         Self {
             done,
             progress,

@@ -4,7 +4,7 @@ use super::*;
 use crate::selftest::{TABLES, cases};
 use crate::{Engine, Vm};
 
-/// The best instruction set of this machine, each lesser one that it has, and the portable baseline.
+/// The best instruction set of this machine, each lesser one that it has, and the baseline.
 fn levels() -> Vec<Level> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let lesser = [
@@ -137,7 +137,8 @@ fn each_lane_agrees_with_the_vm_on_the_corpus() {
     assert!(compared > 200, "only {compared} ran at every width");
 }
 
-/// Both programs draw the same faces, but only the second outgrows 16 bits, and only in the batches with a long chain.
+/// Both programs draw the same faces, but only the second outgrows 16 bits, and only in the batches
+/// with a long chain.
 #[test]
 fn a_batch_that_outgrows_its_lanes_is_replayed_with_the_same_faces() {
     let [narrow, wide] = ["1d6!!", "1d6!!*1200"].map(|formula| {

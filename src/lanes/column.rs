@@ -1,4 +1,5 @@
-//! A column holds one integer for each of a batch of rolls. Its loops are compiled for every instruction set.
+//! A column holds one integer for each of a batch of rolls. Its loops are compiled for every
+//! instruction set.
 
 use std::cell::{Cell, RefCell};
 use std::ops::{BitAnd, BitOr, Deref, Not};
@@ -13,7 +14,7 @@ pub(crate) const LANES: usize = 2048;
 
 /// An integer that a lane can be. A mask is a column of all ones for true and zero for false.
 pub(super) trait Lane:
-    Copy + Ord + Default + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + 'static
+    Copy + Ord + Default + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
     /// Stands for a die that is not there. It sorts below every die, and no die has this value.
     const ABSENT: Self;
@@ -36,6 +37,13 @@ pub(super) trait Lane:
         self != Self::default()
     }
 
+    /// The mask of a die that is not absent.
+    #[inline(always)]
+    fn is_there(self) -> Self {
+        Self::mask(self != Self::ABSENT)
+    }
+
+    /// Of a mask: `yes` where it is set, and `no` elsewhere.
     #[inline(always)]
     fn pick(self, yes: Self, no: Self) -> Self {
         self & yes | !self & no
@@ -48,12 +56,9 @@ pub(super) trait Lane:
     /// The mask of the dice in an interval, as a function of one die.
     #[inline(always)]
     fn within((low, high): Interval) -> impl Fn(Self) -> Self + Copy {
-        let (low, high) = (low.max(-Self::MOST), high.min(Self::MOST));
-        let (low, high) = if low <= high {
-            (Self::of(low), Self::of(high))
-        } else {
-            (Self::of(1), Self::of(0))
-        };
+        let low = low.max(-Self::MOST);
+        let high = high.min(Self::MOST);
+        let [low, high] = if low <= high { [low, high] } else { [1, 0] }.map(Self::of);
         move |die| Self::mask((low <= die) & (die <= high))
     }
 }
@@ -133,6 +138,10 @@ impl<T: Lane> Shelf<T> {
         self.make([], move |[]| value)
     }
 
+    pub fn zeros(&self) -> Column<'_, T> {
+        self.filled(T::default())
+    }
+
     /// A new column that is a function of others, lane by lane.
     #[inline]
     pub fn make<const N: usize>(
@@ -163,7 +172,8 @@ impl<T: Lane> Column<'_, T> {
         &mut self.block.as_mut().expect("a live column has a block").0
     }
 
-    /// Sets each lane to a function of itself and of other columns, and tells whether any is then not zero.
+    /// Sets each lane to a function of itself and of other columns, and tells whether any is then
+    /// not zero.
     #[inline]
     pub fn update<const N: usize>(
         &mut self,
@@ -184,7 +194,8 @@ impl<T: Lane> Column<'_, T> {
             any.is_set()
         }
         self.shelf.count_passes(1);
-        let (level, to) = (self.shelf.level, self.lanes_mut());
+        let level = self.shelf.level;
+        let to = self.lanes_mut();
         dispatch!(level, _ => pass(to, from, lane))
     }
 
@@ -211,19 +222,33 @@ impl<T: Lane> Column<'_, T> {
             any.is_set()
         }
         self.shelf.count_passes(2);
-        let (level, a, b) = (self.shelf.level, self.lanes_mut(), other.lanes_mut());
+        let level = self.shelf.level;
+        let [a, b] = [self.lanes_mut(), other.lanes_mut()];
         dispatch!(level, _ => pass(a, b, from, lane))
+    }
+
+    /// A new column that is a function of this one.
+    #[inline]
+    pub fn map(&self, lane: impl Fn(T) -> T) -> Self {
+        self.shelf.make([self], move |[own]| lane(own))
+    }
+
+    /// Clears the lanes that are outside a mask, and tells whether any other is not zero.
+    pub fn keep(&mut self, mask: &[T; LANES]) -> bool {
+        self.update([mask], |lane, [mask]| lane & mask)
+    }
+
+    /// Takes the lanes of `new` where a mask is set.
+    pub fn blend(&mut self, mask: &[T; LANES], new: &[T; LANES]) {
+        self.update([mask, new], |old, [mask, new]| mask.pick(new, old));
     }
 
     /// The lowest and highest lane.
     pub fn ends(&self) -> Interval {
         #[inline(always)]
         fn pass<T: Lane>(lanes: &[T; LANES]) -> Interval {
-            let (low, high) = lanes
-                .iter()
-                .fold((lanes[0], lanes[0]), |(low, high), &lane| {
-                    (low.min(lane), high.max(lane))
-                });
+            let widen = |(low, high): (T, T), &lane: &T| (low.min(lane), high.max(lane));
+            let (low, high) = lanes.iter().fold((lanes[0], lanes[0]), widen);
             (low.wide(), high.wide())
         }
         self.shelf.count_passes(1);
@@ -234,15 +259,14 @@ impl<T: Lane> Column<'_, T> {
     pub fn set_lanes(&self) -> [u64; LANES / 64] {
         #[inline(always)]
         fn pass<S: Simd, T: Lane>(simd: S, lanes: &[T; LANES]) -> [u64; LANES / 64] {
-            let (mut bytes, mut words) = ([0_i8; LANES], [0; LANES / 64]);
-            bytes
-                .iter_mut()
-                .zip(lanes)
-                .for_each(|(byte, lane)| *byte = -i8::from(lane.is_set()));
+            let mut bytes = [0_i8; LANES];
+            for (byte, lane) in bytes.iter_mut().zip(lanes) {
+                *byte = -i8::from(lane.is_set());
+            }
+            let mut words = [0; LANES / 64];
             for (word, bytes) in words.iter_mut().zip(bytes.as_chunks::<64>().0) {
-                *word = i8x64::from_slice(simd, bytes)
-                    .simd_lt(i8x64::splat(simd, 0))
-                    .to_bitmask();
+                let bytes = i8x64::from_slice(simd, bytes);
+                *word = bytes.simd_lt(i8x64::splat(simd, 0)).to_bitmask();
             }
             words
         }
@@ -252,7 +276,8 @@ impl<T: Lane> Column<'_, T> {
     /// How many lanes are not zero.
     pub fn count(&self) -> usize {
         self.shelf.count_passes(1);
-        dispatch!(self.shelf.level, _ => self.iter().fold(T::default(), |count, &lane| count.minus(T::mask(lane.is_set()))).wide() as usize)
+        let add = |count: T, lane: &T| count.minus(T::mask(lane.is_set()));
+        dispatch!(self.shelf.level, _ => self.iter().fold(T::default(), add)).wide() as usize
     }
 }
 
@@ -267,7 +292,7 @@ impl<T> Deref for Column<'_, T> {
 
 impl<T: Lane> Clone for Column<'_, T> {
     fn clone(&self) -> Self {
-        self.shelf.make([self], |[lane]| lane)
+        self.map(|lane| lane)
     }
 }
 

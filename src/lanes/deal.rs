@@ -1,139 +1,72 @@
-//! Exactly uniform faces for a whole column.
-//!
-//! Eight xoshiro256++ generators run side by side, and each 64-bit word is cut into four of 16 bits. Those are
-//! multiplied and rejected as in [`crate::rng`], up to four dice to a word. The faces depend neither on the
-//! instruction set nor on the width of the lanes, which is what lets a batch be replayed on wider ones.
+//! Exactly uniform faces for a whole column, up to four from each 16-bit word.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u16x32, u64x8};
+use fearless_simd::dispatch;
 
 use super::column::{Block, Column, LANES, Lane, Shelf};
 use super::ledger::{self, Account, Ledger};
+use super::streams::{Streams, WORD};
 use crate::dice::Faces;
-use crate::rng::{Batching, Generator};
+use crate::rng::Batching;
 use crate::vm::Draw;
 
-/// The generators of a block of a simulation.
-#[derive(Clone)]
-pub(super) struct Streams {
-    state: [[u64; 8]; 4],
-    /// For dice too large for a 16-bit word, and for sides that differ from lane to lane.
-    scalar: Generator,
-}
-
-impl Streams {
-    pub fn new(mut seeds: impl FnMut() -> u64) -> Self {
-        Self {
-            state: [(); 4].map(|()| [(); 8].map(|()| seeds())),
-            scalar: Generator::new(seeds()),
-        }
-    }
-
-    /// Fills `words` with words that are fair for a batch with so many `results`, at most 2^16.
-    pub fn fill(&mut self, level: Level, words: &mut [u16; LANES], results: u32) {
-        let state = &mut self.state;
-        dispatch!(level, simd => fill(simd, state, words, results));
-    }
-}
-
-#[inline(always)]
-fn next<S: Simd>([a, b, c, d]: &mut [u64x8<S>; 4]) -> u16x32<S> {
-    let sum = *a + *d;
-    let (word, shifted) = ((sum << 23 | sum >> 41) + *a, *b << 17);
-    *c ^= *a;
-    *d ^= *b;
-    *b ^= *c;
-    *a ^= *d;
-    *c ^= shifted;
-    *d = *d << 45 | *d >> 19;
-    word.bitcast()
-}
-
-#[inline(always)]
-fn fill<S: Simd>(simd: S, saved: &mut [[u64; 8]; 4], words: &mut [u16; LANES], results: u32) {
-    let mut state = [0, 1, 2, 3].map(|_| u64x8::splat(simd, 0));
-    for (vector, saved) in state.iter_mut().zip(&*saved) {
-        *vector = u64x8::from_slice(simd, saved);
-    }
-    let (factor, least) = (
-        u16x32::splat(simd, results as u16),
-        u16x32::splat(simd, (WORD % results) as u16),
-    );
-    // The chunks with an unfair word are listed and mended afterwards, since a branch for each would be mispredicted.
-    let (chunks, mut unfair, mut listed) = (words.as_chunks_mut::<32>().0, [0_u8; CHUNKS], 0);
-    for (place, chunk) in chunks.iter_mut().enumerate() {
-        let word = next(&mut state);
-        word.store_slice(chunk);
-        unfair[listed % CHUNKS] = place as u8;
-        listed += usize::from(!(word * factor).simd_ge(least).all_true());
-    }
-    while listed > 0 {
-        for entry in 0..std::mem::take(&mut listed) {
-            let place = unfair[entry % CHUNKS];
-            let chunk = &mut chunks[usize::from(place) % CHUNKS];
-            let old = u16x32::from_slice(simd, chunk);
-            let word = (old * factor).simd_ge(least).select(old, next(&mut state));
-            word.store_slice(chunk);
-            unfair[listed % CHUNKS] = place;
-            listed += usize::from(!(word * factor).simd_ge(least).all_true());
-        }
-    }
-    for (vector, saved) in state.iter().zip(saved) {
-        vector.store_slice(saved);
-    }
-}
-
-/// How many 16-bit words there are.
-const WORD: u32 = 1 << 16;
-/// How many vectors of words fill a column.
-const CHUNKS: usize = LANES / 32;
+/// How many more faces a rolling step is taken to need, in choosing how many to cut from a word.
+pub(super) const EXTRA: u64 = 12;
 const MOST_PER_WORD: usize = 4;
-/// The places for [`Known`] dice, each of which is chosen by the remainder of the sides.
+/// The places for [`KnownDie`] dice, each of which is chosen by the remainder of the sides.
 const MOST_KNOWN: usize = 11;
 
+/// Takes the index of a face into a lane's two running numbers.
+pub(super) trait AddFace<T>: Fn(T, T, T) -> (T, T) + Copy {}
+
+impl<T, F: Fn(T, T, T) -> (T, T) + Copy> AddFace<T> for F {}
+
+/// What one fold did.
+pub(super) struct Dealt {
+    /// The most faces that a lane took.
+    pub faces: u64,
+    /// In how many lanes the second running number is not zero.
+    pub owing: usize,
+}
+
 /// What is kept about dice with some number of sides.
-struct Known {
+struct KnownDie {
     /// The sides, in every lane.
     sides: Block<u16>,
-    /// What a word costs for each number of dice cut from it. More dice need fewer words but have more rejected.
+    /// What a word costs for each number of dice cut from it. More dice need fewer words but have
+    /// more rejected.
     by_size: [u64; MOST_PER_WORD],
 }
 
-impl Known {
+impl KnownDie {
     fn new(sides: u32) -> Self {
-        // A vector with a rejected word is made again, and the first of a column costs a mispredicted branch.
+        // A vector with a rejected word is made again, and the first of a column costs a
+        // mispredicted branch.
         let price = |results: u32| {
-            u64::from(WORD + 40 * (WORD % results) + (128 * (WORD % results)).min(WORD / 8))
+            let rejected = WORD % results;
+            u64::from(WORD + 40 * rejected + (128 * rejected).min(WORD / 8))
         };
-        let results = |place: usize| {
-            sides
-                .checked_pow(place as u32 + 1)
-                .filter(|&results| results <= WORD)
-        };
-        Self {
-            sides: Block([sides as u16; LANES]),
-            by_size: std::array::from_fn(|place| results(place).map_or(u32::MAX.into(), price)),
-        }
+        let by_size = std::array::from_fn(|place| {
+            let results = sides.checked_pow(place as u32 + 1);
+            let fitting = results.filter(|&results| results <= WORD);
+            fitting.map_or(u32::MAX.into(), price)
+        });
+        let sides = Block([sides as u16; LANES]);
+        Self { sides, by_size }
     }
 
     /// How many of so many dice to cut from each word.
     #[inline]
     fn best(&self, dice: u64) -> u32 {
-        let costs: [u64; MOST_PER_WORD] = std::array::from_fn(|place| {
-            dice.min(60).div_ceil(place as u64 + 1) * self.by_size[place]
-        });
-        (1..)
-            .zip(costs)
-            .min_by_key(|&(_, cost)| cost)
-            .map_or(1, |(size, _)| size)
+        let cost = |size: &u64| dice.min(60).div_ceil(*size) * self.by_size[*size as usize - 1];
+        (1..=MOST_PER_WORD as u64).min_by_key(cost).unwrap_or(1) as u32
     }
 }
 
-/// Folds `N` faces from each word into two columns, and tells in how many lanes the second is then not zero.
-/// With `PAIR` false the second is not touched.
+/// Folds `N` faces from each word into two columns, and tells in how many lanes the second is then
+/// not zero. With `PAIR` false the second is not touched.
 ///
-/// The compiler finds the 16-bit high multiply, which doubles the speed, only if both factors are loaded in the loop.
-/// So the sides come as a column too.
+/// The compiler finds the 16-bit high multiply, which doubles the speed, only if both factors are
+/// loaded in the loop. So the sides come as a column too.
 #[inline(always)]
 fn cut<T: Lane, const N: u32, const PAIR: bool>(
     first: &mut [T; LANES],
@@ -145,21 +78,17 @@ fn cut<T: Lane, const N: u32, const PAIR: bool>(
 ) -> usize {
     let mut zeros = T::default();
     for lane in 0..LANES {
-        let (mut word, mut pair) = (
-            words[lane].wrapping_mul(skip),
-            (first[lane], if PAIR { second[lane] } else { zeros }),
-        );
+        let mut word = words[lane].wrapping_mul(skip);
+        let mut pair = (first[lane], if PAIR { second[lane] } else { zeros });
         for _ in 0..N {
-            pair = add(
-                pair.0,
-                pair.1,
-                T::of((((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16).into()),
-            );
+            let index = ((u32::from(word) * u32::from(all_sides[lane])) >> 16) as u16;
+            pair = add(pair.0, pair.1, T::of(index.into()));
             word = word.wrapping_mul(sides);
         }
         first[lane] = pair.0;
         if PAIR {
-            (second[lane], zeros) = (pair.1, zeros.minus(T::mask(!pair.1.is_set())));
+            second[lane] = pair.1;
+            zeros = zeros.minus(T::mask(!pair.1.is_set()));
         }
     }
     LANES - zeros.wide() as usize
@@ -167,17 +96,19 @@ fn cut<T: Lane, const N: u32, const PAIR: bool>(
 
 /// The faces of one die, a column at a time.
 pub(super) struct Dealer {
+    pub streams: Streams,
     words: Box<Block<u16>>,
     /// The sides that the words are fair for, and how many more faces each holds.
     sides: u32,
     left: u32,
-    known: [Option<Box<Known>>; MOST_KNOWN],
+    known: [Option<Box<KnownDie>>; MOST_KNOWN],
     pub ledger: Option<Ledger>,
 }
 
 impl Dealer {
-    pub fn new() -> Self {
+    pub fn new(streams: Streams) -> Self {
         Self {
+            streams,
             words: Block::boxed(),
             sides: 0,
             left: 0,
@@ -199,14 +130,14 @@ impl Dealer {
 
     /// The index of a face for one lane.
     #[inline(always)]
-    pub fn one(&mut self, streams: &mut Streams, die: Batching, lane: usize) -> u64 {
-        let index = die.one(&mut streams.scalar);
+    pub fn one(&mut self, die: Batching, lane: usize) -> u64 {
+        let index = die.one(&mut self.streams.scalar);
         self.ledger()
             .map_or(index, |ledger| ledger.load_face(lane, index, die.sides))
     }
 
-    /// Records the `taken` faces that are about to be folded, by a plain reading of the words. Past the first dice,
-    /// a lane of a `PAIR` uses faces only while its second column is not zero.
+    /// Records the `taken` faces that are about to be folded, by a plain reading of the words. Past
+    /// the first dice, a lane of a `PAIR` uses faces only while its second column is not zero.
     fn record_fold<T: Lane, const PAIR: bool>(
         &mut self,
         taken: u32,
@@ -236,41 +167,34 @@ impl Dealer {
     }
 
     /// Makes sure that there are faces in hand. About `wanted` will be asked for.
-    fn prepare<T: Lane>(
-        &mut self,
-        shelf: &Shelf<T>,
-        streams: &mut Streams,
-        sides: u32,
-        wanted: u64,
-    ) {
-        if self.left == 0 || self.sides != sides {
-            let known = &mut self.known[sides as usize % MOST_KNOWN];
-            known.take_if(|known| u32::from(known.sides.0[0]) != sides);
-            (self.sides, self.left) = (
-                sides,
-                known
-                    .get_or_insert_with(|| Box::new(Known::new(sides)))
-                    .best(wanted),
-            );
-            streams.fill(shelf.level, &mut self.words.0, sides.pow(self.left));
-            shelf.count_passes(3);
-            if let Some(ledger) = self.ledger.as_mut().filter(|_| ledger::IS_KEPT) {
-                ledger.load_words(&mut self.words.0);
-            }
+    fn prepare<T: Lane>(&mut self, shelf: &Shelf<T>, sides: u32, wanted: u64) {
+        if self.left > 0 && self.sides == sides {
+            return;
+        }
+        let known = &mut self.known[sides as usize % MOST_KNOWN];
+        known.take_if(|known| u32::from(known.sides.0[0]) != sides);
+        let known = known.get_or_insert_with(|| Box::new(KnownDie::new(sides)));
+        self.sides = sides;
+        self.left = known.best(wanted);
+        let words = &mut self.words.0;
+        self.streams.fill(shelf.level, words, sides.pow(self.left));
+        shelf.count_passes(3);
+        if let Some(ledger) = self.ledger.as_mut().filter(|_| ledger::IS_KEPT) {
+            ledger.load_words(words);
         }
     }
 
-    /// Folds up to `dice` faces into a column, or a `PAIR` of them. `add` is given the two lanes and a face's index.
-    /// It tells how many faces it took, and in how many lanes the second column is not zero.
+    /// Folds up to `dice` faces into a column, or a `PAIR` of them.
     #[inline]
     pub fn fold<T: Lane, const PAIR: bool>(
         &mut self,
-        (shelf, streams): (&Shelf<T>, &mut Streams),
-        (sides, dice): (u32, u64),
+        sides: u32,
+        dice: u64,
         columns: &mut [Column<'_, T>; 2],
-        add: impl Fn(T, T, T) -> (T, T),
-    ) -> (u64, usize) {
-        self.prepare(shelf, streams, sides, dice);
+        add: impl AddFace<T>,
+    ) -> Dealt {
+        let shelf = columns[0].shelf;
+        self.prepare(shelf, sides, dice);
         let taken = u64::from(self.left).min(dice) as u32;
         self.left -= taken;
         if self.ledger().is_some() {
@@ -278,55 +202,78 @@ impl Dealer {
         }
         // The faces are taken from the back of the word, so the word itself need not be rewritten.
         let factors = (sides as u16, (sides as u16).wrapping_pow(self.left));
-        let ([first, second], words) = (columns, &self.words.0);
-        let (first, second) = (first.lanes_mut(), second.lanes_mut());
-        let all_sides = &self.known[sides as usize % MOST_KNOWN]
-            .as_ref()
-            .expect("it was just prepared")
-            .sides
-            .0;
-        shelf.count_passes(taken.into());
-        let set = dispatch!(shelf.level, _ => match taken {
+        let [first, second] = columns.each_mut().map(Column::lanes_mut);
+        let words = &self.words.0;
+        let known = self.known[sides as usize % MOST_KNOWN].as_ref();
+        let all_sides = &known.expect("it was just prepared").sides.0;
+        let owing = dispatch!(shelf.level, _ => match taken {
             1 => cut::<T, 1, PAIR>(first, second, words, all_sides, factors, add),
             2 => cut::<T, 2, PAIR>(first, second, words, all_sides, factors, add),
             3 => cut::<T, 3, PAIR>(first, second, words, all_sides, factors, add),
             _ => cut::<T, 4, PAIR>(first, second, words, all_sides, factors, add),
         });
-        (taken.into(), set)
+        let faces = taken.into();
+        shelf.count_passes(faces);
+        Dealt { faces, owing }
+    }
+
+    /// Folds faces into each lane whose second column is not zero, until it is or the limits are
+    /// due to be checked.
+    pub fn fold_by_lane<T: Lane>(
+        &mut self,
+        die: Batching,
+        [sums, owed]: &mut [Column<'_, T>; 2],
+        add: impl AddFace<T>,
+    ) -> Dealt {
+        const MOST_FACES: u64 = 64;
+        sums.shelf.count_passes(4);
+        let mut dealt = Dealt { faces: 0, owing: 0 };
+        let set_lanes = owed.set_lanes();
+        let [sums, owed] = [sums.lanes_mut(), owed.lanes_mut()];
+        for (word, mut bits) in set_lanes.into_iter().enumerate() {
+            while bits != 0 {
+                let lane = 64 * word + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                let mut faces = 0;
+                while owed[lane].is_set() && faces < MOST_FACES {
+                    let index = T::of(self.one(die, lane) as i64);
+                    (sums[lane], owed[lane]) = add(sums[lane], owed[lane], index);
+                    faces += 1;
+                }
+                dealt.faces = dealt.faces.max(faces);
+                dealt.owing += usize::from(owed[lane].is_set());
+            }
+        }
+        dealt
     }
 
     /// A column of faces. About `wanted` will be asked for.
     pub fn deal<'s, T: Lane>(
         &mut self,
         shelf: &'s Shelf<T>,
-        streams: &mut Streams,
         faces: Faces<'_>,
         wanted: u64,
     ) -> Column<'s, T> {
         let mut column = shelf.take();
         let Some(sides) = word_sides(faces) else {
-            let batching = Batching::new(faces.sides());
+            let die = Batching::new(faces.sides());
             for (lane, face) in column.lanes_mut().iter_mut().enumerate() {
-                *face = T::of(faces.number(self.one(streams, batching, lane)));
+                *face = T::of(faces.number(self.one(die, lane)));
             }
             shelf.count_passes(40);
             return column;
         };
-        self.prepare(shelf, streams, sides, wanted);
+        self.prepare(shelf, sides, wanted);
         let first = T::of(match faces {
             Faces::Range { first, .. } => first,
             Faces::Listed(_) => 0,
         });
         let mut columns = [column, shelf.take()];
-        self.fold::<T, false>(
-            (shelf, streams),
-            (sides, 1),
-            &mut columns,
-            move |_, none, index| (index.plus(first), none),
-        );
+        let face = move |_, unused: T, index: T| (index.plus(first), unused);
+        self.fold::<T, false>(sides, 1, &mut columns, face);
         let [mut column, _] = columns;
         if let Faces::Listed(list) = faces {
-            list_faces(shelf, &mut column, faces, list.run_count());
+            list_faces(&mut column, faces, list.run_count());
         }
         column
     }
@@ -334,34 +281,23 @@ impl Dealer {
 
 /// The sides of a die that is cut from 16-bit words. Its indices fit every lane.
 pub(super) fn word_sides(faces: Faces<'_>) -> Option<u32> {
-    Some(faces.sides())
-        .filter(|&sides| sides <= i16::MAX as u64)
-        .map(|sides| sides as u32)
+    i16::try_from(faces.sides()).ok().map(|sides| sides as u32)
 }
 
-/// Turns indices into the faces of a list.
-fn list_faces<T: Lane>(
-    shelf: &Shelf<T>,
-    column: &mut Column<'_, T>,
-    faces: Faces<'_>,
-    runs: usize,
-) {
+/// Turns indices into the faces of a list: with a pass for each of a few `runs`, or lane by lane.
+fn list_faces<T: Lane>(column: &mut Column<'_, T>, faces: Faces<'_>, runs: usize) {
     if runs > 8 {
-        column
-            .lanes_mut()
-            .iter_mut()
-            .for_each(|lane| *lane = T::of(faces.number(lane.wide() as u64)));
-        return shelf.count_passes(20);
+        for lane in column.lanes_mut() {
+            *lane = T::of(faces.number(lane.wide() as u64));
+        }
+        return column.shelf.count_passes(20);
     }
     let indices = column.clone();
     for (start, (first, _)) in faces.runs() {
-        let (start, shift) = (T::of(start as i64), T::of(first.wrapping_sub(start as i64)));
+        let shift = T::of(first.wrapping_sub(start as i64));
+        let start = T::of(start as i64);
         column.update([&indices], move |face, [index]| {
-            if index >= start {
-                index.plus(shift)
-            } else {
-                face
-            }
+            T::mask(index >= start).pick(index.plus(shift), face)
         });
     }
 }

@@ -3,6 +3,7 @@
 //! Only `replay` keeps one. In a build without it, no draw so much as asks for a ledger.
 
 use super::column::LANES;
+use crate::arith::Scalar;
 use crate::rng::Generator;
 use crate::vm::Draw;
 
@@ -11,6 +12,12 @@ pub(super) const IS_KEPT: bool = cfg!(any(test, feature = "arbitrary"));
 
 /// The instruction that draws a face, and why.
 pub(super) type Purpose = (usize, Draw);
+
+/// An extra roll after so many `earlier` ones, where it does not matter which die it belongs to.
+pub(super) fn any_extra(earlier: u64) -> Draw {
+    let die = Scalar::ZERO;
+    Draw::Extra { die, earlier }
+}
 
 pub(super) struct Ledger {
     pub accounts: Vec<Account>,
@@ -55,10 +62,8 @@ impl Ledger {
     /// Loads and records a face that is drawn for one lane alone.
     pub fn load_face(&mut self, lane: usize, index: u64, sides: u64) -> u64 {
         let index = self.loaded(index, sides - 1);
-        let place = self
-            .accounts
-            .binary_search_by_key(&lane, |account| account.lane);
-        if let Ok(place) = place {
+        let by_lane = |account: &Account| account.lane;
+        if let Ok(place) = self.accounts.binary_search_by_key(&lane, by_lane) {
             self.accounts[place].record(index);
         }
         index

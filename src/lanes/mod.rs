@@ -1,64 +1,94 @@
-//! The vector engine: plain code for two thousand rolls at once, with one dispatch for each instruction and batch.
+//! The vector engine: plain code for two thousand rolls at once, with one dispatch for each
+//! instruction and batch.
 //!
-//! It starts on 16-bit lanes. A batch that outgrows them is replayed with the same faces on wider ones, since rolling
-//! it afresh would thin the tail. It declines what has no vector form (`diceCount`, dice that are fractions, pools of
-//! thousands that must be sorted) and any program whose runs come near a limit; the vm then runs those.
-
+//! It starts on 16-bit lanes. A batch that outgrows them is replayed with the same faces on wider
+//! ones, since rolling it afresh would thin the tail. It declines what has no vector form
+//! (`diceCount`, dice that are fractions, pools of thousands that must be sorted) and any program
+//! whose runs come near a limit; the vm then runs those.
+//!
+//! Read it from the bottom of this table up. Imports point down.
+//!
+//! | files | job |
+//! |---|---|
+//! | `interpreter`, `instructions`, `histogram`, `replay` | run code, count results, check them |
+//! | `pool`, `fused`, `step`, `reduce` | a pool, from its first dice to its value |
+//! | `explode`, `reroll`, `word_die`, `rank` | the steps |
+//! | `batch`: `control`, `stack`, `quota`, `deal` | the state of a batch |
+//! | `values`, `arithmetic`, `rows`, `tester` | numbers and dice in every lane |
+//! | `column`, `sort`, `streams`, `ledger` | the loops over lanes, and random words |
 #![deny(clippy::wildcard_enum_match_arm)]
 #![deny(clippy::match_wildcard_for_single_variants)]
 
+mod arithmetic;
 mod batch;
 mod column;
+mod control;
 mod deal;
+mod explode;
 mod fused;
 mod histogram;
+mod instructions;
+mod interpreter;
 mod ledger;
+mod pool;
+mod quota;
+mod rank;
 mod reduce;
 #[cfg(any(test, feature = "arbitrary"))]
 mod replay;
-mod roll;
+mod reroll;
 mod rows;
 mod sort;
+mod stack;
+mod step;
+mod streams;
+mod tester;
 mod values;
+mod word_die;
 
 use std::sync::atomic::AtomicBool;
 
-use batch::{Batch, Ran, Stop};
+use batch::Batch;
 pub(crate) use column::LANES;
 use column::{Lane, Shelf};
-use deal::{Dealer, Streams};
+use control::FirstFault;
+use deal::Dealer;
 pub(crate) use fearless_simd::Level;
-use histogram::Histogram;
+pub(crate) use histogram::Histograms;
+use quota::{Ran, Stop};
 #[cfg(any(test, feature = "arbitrary"))]
 pub use replay::replay_lanes;
+use streams::Streams;
+use values::PerLane;
 
-use crate::arith::Scalar;
 use crate::error::Fault;
 use crate::program::Code;
-use crate::stats::Tally;
 
 /// The program needs the vm, or a long batch was cancelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Declined;
 
-/// The first fault of a batch, and its instruction.
-pub(crate) type Failure = Option<(Fault, usize)>;
-
 /// What becomes of a batch's results.
-trait Sink {
-    fn take<T: Lane>(&mut self, batch: &Batch<'_, T>);
+enum Sink<'a> {
+    Count(&'a mut Histograms),
+    /// Each lane's last result is written to its place.
+    Fill(&'a mut [i64]),
 }
 
 /// One thread's engine.
 pub(crate) struct Lanes<'a> {
+    task: Task<'a>,
+    narrow: Width<i16>,
+    middle: Width<i32>,
+    wide: Width<i64>,
+}
+
+/// What is the same at every width.
+struct Task<'a> {
     code: &'a Code,
     params: &'a [i64],
-    shelves: (Shelf<i16>, Shelf<i32>, Shelf<i64>),
-    dealer: Dealer,
-    streams: Streams,
-    /// How many batches in a row have outgrown 16 and 32 bits. After a few, the narrower lanes are not tried.
-    outgrown: [u8; 2],
     cancel: Option<&'a AtomicBool>,
+    dealer: Dealer,
 }
 
 impl<'a> Lanes<'a> {
@@ -68,176 +98,108 @@ impl<'a> Lanes<'a> {
         level: Level,
         cancel: Option<&'a AtomicBool>,
     ) -> Self {
-        let shelves = (Shelf::new(level), Shelf::new(level), Shelf::new(level));
+        let dealer = Dealer::new(Streams::new(|| 1));
         Self {
-            code,
-            params,
-            shelves,
-            dealer: Dealer::new(),
-            streams: Streams::new(|| 1),
-            outgrown: [0; 2],
-            cancel,
+            task: Task {
+                code,
+                params,
+                cancel,
+                dealer,
+            },
+            narrow: Width::new(level),
+            middle: Width::new(level),
+            wide: Width::new(level),
         }
     }
 
     /// Starts a block of a simulation.
     pub fn seed(&mut self, seeds: impl FnMut() -> u64) {
-        self.streams = Streams::new(seeds);
+        self.task.dealer.streams = Streams::new(seeds);
     }
 
     /// About how many nanoseconds its batches have taken.
     pub fn spent(&self) -> u64 {
-        /// What one pass over a 16-bit column takes.
-        const PASS: u64 = 64;
-        let (narrow, middle, wide) = &self.shelves;
-        PASS * (narrow.passes.get() + 2 * middle.passes.get() + 4 * wide.passes.get())
+        self.narrow.spent() + self.middle.spent() + self.wide.spent()
     }
 
     /// Makes `rolls` rolls, at most [`LANES`], and counts their results.
-    pub fn count(&mut self, rolls: usize, counts: &mut Counts) -> Result<Failure, Declined> {
-        self.run(rolls, counts)
+    pub fn count(&mut self, rolls: usize, counts: &mut Histograms) -> Result<FirstFault, Declined> {
+        self.run(rolls, Sink::Count(counts))
     }
 
     /// Makes a roll for each place of `out`, at most [`LANES`], and writes its last result there.
-    pub fn fill(&mut self, out: &mut [i64]) -> Result<Failure, Declined> {
-        let mut sink = Filling { out, failure: None };
-        Ok(self.run(sink.out.len(), &mut sink)?.or(sink.failure))
+    pub fn fill(&mut self, out: &mut [i64]) -> Result<FirstFault, Declined> {
+        self.run(out.len(), Sink::Fill(out))
     }
 
-    fn run(&mut self, rolls: usize, sink: &mut impl Sink) -> Result<Failure, Declined> {
-        const PATIENCE: u8 = 4;
-        let Self {
-            code,
-            params,
-            shelves,
-            dealer,
-            streams,
-            outgrown,
-            cancel,
-        } = self;
-        let start = streams.clone();
-        let mut ran = Err(Stop::Widen);
-        for width in 0..3 {
-            if ran == Err(Stop::Widen)
-                && outgrown
-                    .get(width)
-                    .is_none_or(|&batches| batches < PATIENCE)
-            {
-                ran = match width {
-                    0 => attempt(
-                        Batch::new(code, &shelves.0, streams, dealer, *cancel),
-                        params,
-                        rolls,
-                        sink,
-                    ),
-                    1 => attempt(
-                        Batch::new(code, &shelves.1, streams, dealer, *cancel),
-                        params,
-                        rolls,
-                        sink,
-                    ),
-                    _ => attempt(
-                        Batch::new(code, &shelves.2, streams, dealer, *cancel),
-                        params,
-                        rolls,
-                        sink,
-                    ),
-                };
-                if ran == Err(Stop::Widen) {
-                    streams.clone_from(&start);
-                }
-                if let Some(batches) = outgrown.get_mut(width) {
-                    *batches = if ran == Err(Stop::Widen) {
-                        *batches + 1
-                    } else {
-                        0
-                    };
-                }
-            }
+    fn run(&mut self, rolls: usize, mut sink: Sink<'_>) -> Result<FirstFault, Declined> {
+        let mut ran = self.narrow.run(&mut self.task, rolls, &mut sink);
+        if ran == Err(Stop::Widen) {
+            ran = self.middle.run(&mut self.task, rolls, &mut sink);
+        }
+        if ran == Err(Stop::Widen) {
+            ran = self.wide.run(&mut self.task, rolls, &mut sink);
         }
         ran.map_err(|_| Declined)
     }
 }
 
-fn attempt<T: Lane>(
-    mut batch: Batch<'_, T>,
-    params: &[i64],
-    rolls: usize,
-    sink: &mut impl Sink,
-) -> Ran<Failure> {
-    batch.run(params, rolls)?;
-    sink.take(&batch);
-    Ok(batch.fault)
+/// The lanes of one width.
+struct Width<T> {
+    shelf: Shelf<T>,
+    /// How many batches in a row have outgrown them.
+    outgrown: u8,
 }
 
-/// A histogram for each of some slots.
-pub(crate) struct Counts(Vec<(usize, Histogram)>);
+impl<T: Lane> Width<T> {
+    /// Lanes that so many batches in a row have outgrown are not tried again.
+    const PATIENCE: u8 = 4;
 
-impl Counts {
-    /// `rolls` is about how many will be counted.
-    pub fn new(code: &Code, tallies: Vec<(usize, Tally)>, rolls: u64) -> Self {
-        let is_short = rolls < LANES as u64 || tallies.len() > 64;
-        let texts = |statement: usize| {
-            if code.ir.statements[statement].may_be_text {
-                code.texts.len()
-            } else {
-                0
-            }
-        };
-        Self(
-            tallies
-                .into_iter()
-                .map(|(statement, tally)| {
-                    (
-                        code.slot_of(statement),
-                        Histogram::new(tally, texts(statement), is_short),
-                    )
-                })
-                .collect(),
-        )
-    }
-
-    /// How many values the tallies hold.
-    pub fn held(&self) -> usize {
-        self.0
-            .iter()
-            .map(|(_, histogram)| histogram.tally.held())
-            .sum()
-    }
-
-    pub fn into_tallies(self) -> Vec<Tally> {
-        self.0
-            .into_iter()
-            .map(|(_, histogram)| histogram.into_tally())
-            .collect()
-    }
-}
-
-impl Sink for Counts {
-    fn take<T: Lane>(&mut self, batch: &Batch<'_, T>) {
-        for (slot, histogram) in &mut self.0 {
-            histogram.add(batch, &batch.stack[*slot]);
+    fn new(level: Level) -> Self {
+        Self {
+            shelf: Shelf::new(level),
+            outgrown: 0,
         }
     }
-}
 
-struct Filling<'a> {
-    out: &'a mut [i64],
-    failure: Failure,
-}
+    fn spent(&self) -> u64 {
+        const NANOSECONDS_PER_PASS_AND_BYTE: u64 = 32;
+        NANOSECONDS_PER_PASS_AND_BYTE * size_of::<T>() as u64 * self.shelf.passes.get()
+    }
 
-impl Sink for Filling<'_> {
-    fn take<T: Lane>(&mut self, batch: &Batch<'_, T>) {
-        let values = &batch.stack[batch.stack.len() - 1].values;
-        if let values::Values::Whole(whole) = values {
-            let pairs = self.out.iter_mut().zip(whole.column.iter());
-            return fearless_simd::dispatch!(batch.shelf.level, _ => pairs.for_each(|(out, lane)| *out = lane.wide()));
+    /// Runs a batch. If it outgrows these lanes, the generators are put back for wider ones.
+    fn run(&mut self, task: &mut Task<'_>, rolls: usize, sink: &mut Sink<'_>) -> Ran<FirstFault> {
+        if self.outgrown == Self::PATIENCE {
+            return Err(Stop::Widen);
         }
-        for (lane, out) in self.out.iter_mut().enumerate() {
-            match Scalar::as_whole(values.at(lane)) {
-                Some(whole) => *out = whole,
-                None => self.failure = Some((Fault::NotWhole, batch.code.ops.len() - 1)),
-            }
+        let start = task.dealer.streams.clone();
+        let mut batch = Batch::new(task.code, &self.shelf, &mut task.dealer, rolls, task.cancel);
+        if let Err(stop) = interpreter::run(&mut batch, task.params) {
+            batch.dealer.streams = start;
+            self.outgrown += u8::from(stop == Stop::Widen);
+            return Err(stop);
+        }
+        self.outgrown = 0;
+        match sink {
+            Sink::Count(counts) => counts.add(&batch.control, &batch.stack),
+            Sink::Fill(out) => fill(&mut batch, out),
+        }
+        Ok(batch.control.fault)
+    }
+}
+
+fn fill<T: Lane>(batch: &mut Batch<'_, T>, out: &mut [i64]) {
+    let values = batch.stack.pop().values;
+    if let PerLane::Whole(whole) = &values {
+        let pairs = out.iter_mut().zip(whole.column.iter());
+        let widen = |(out, lane): (&mut i64, &T)| *out = lane.wide();
+        return fearless_simd::dispatch!(batch.shelf.level, _ => pairs.for_each(widen));
+    }
+    let not_whole = (Fault::NotWhole, batch.code.ops.len() - 1);
+    for (lane, out) in out.iter_mut().enumerate() {
+        match values.at(lane).as_whole() {
+            Some(whole) => *out = whole,
+            None => _ = batch.control.fault.get_or_insert(not_whole),
         }
     }
 }

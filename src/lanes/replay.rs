@@ -1,20 +1,23 @@
 //! The exact check of this engine: each lane against the vm, on the same dice.
 //!
-//! A batch runs on the real kernels, while a [`Ledger`] notes the faces that each lane uses. The vm draws in another
-//! order, so it is served from a queue for each [`Purpose`]. It must use up every queue and come to the same results.
-//! A purpose names a die by its value, not by its place: the lanes may reorder dice, but only where that changes
-//! nothing.
+//! A batch runs on the real kernels, while a [`Ledger`] notes the faces that each lane uses. The vm
+//! draws in another order, so it is served from a queue for each [`Purpose`]. It must use up every
+//! queue and come to the same results. A purpose names a die by its value, not by its place: the
+//! lanes may reorder dice, but only where that changes nothing.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 
+use fearless_simd::Level;
 use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
 use super::column::{LANES, Lane, Shelf};
-use super::deal::{Dealer, Streams};
+use super::deal::Dealer;
+use super::histogram::Histograms;
+use super::interpreter;
 use super::ledger::{Account, Ledger, Purpose};
-use super::{Counts, Level, Sink};
+use super::streams::Streams;
 use crate::arith::Scalar;
 use crate::dice::{Reducer, Step};
 use crate::error::Fault;
@@ -23,10 +26,11 @@ use crate::rng::{Generator, block_seeds};
 use crate::stats::{Tally, canonical};
 use crate::vm::{Draw, Face, FaceSource, Machine, Observer, Request, Scratch, Source};
 
-/// Runs a batch at each width, and repeats about so many `lanes` of each on the vm. It is for this crate's own tests
-/// and fuzzers, and no part of the API.
+/// Runs a batch at each width, and repeats about so many `lanes` of each on the vm. It is for this
+/// crate's own tests and fuzzers, and no part of the API.
 ///
-/// Gives how many lanes were compared at 16, 32 and 64 bits: none where the batch was too narrow or was declined.
+/// Gives how many lanes were compared at 16, 32 and 64 bits: none where the batch was too narrow or
+/// was declined.
 ///
 /// # Errors
 /// A description of the first difference.
@@ -37,7 +41,7 @@ pub fn replay_lanes(
     lanes: usize,
 ) -> Result<[usize; 3], String> {
     let trial = |width: u64| {
-        // A batch that is not full runs under a mask from the start, and a small one draws lane by lane.
+        // A batch that is not full starts under a mask, and a small one draws lane by lane.
         let rolls = [LANES, LANES, 700, LANES, 24][((seed % 5 + width) % 5) as usize];
         Trial {
             code: &program.code,
@@ -69,11 +73,10 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn run<T: Lane>(&self) -> Result<usize, String> {
         let shelf = Shelf::<T>::new(Level::new());
-        let mut streams = Streams::new(block_seeds(self.seed, 0));
-        let mut dealer = Dealer::new();
+        let mut dealer = Dealer::new(Streams::new(block_seeds(self.seed, 0)));
         dealer.ledger = Some(self.ledger());
-        let mut batch = Batch::new(self.code, &shelf, &mut streams, &mut dealer, None);
-        if batch.run(self.params, self.rolls).is_err() {
+        let mut batch = Batch::new(self.code, &shelf, &mut dealer, self.rolls, None);
+        if interpreter::run(&mut batch, self.params).is_err() {
             return Ok(0);
         }
         let accounts = batch.dealer.ledger.take().map(|ledger| ledger.accounts);
@@ -121,12 +124,12 @@ impl Trial<'_> {
     }
 
     fn ending_in_lane<T: Lane>(&self, batch: &Batch<'_, T>, lane: usize) -> Ending {
-        let failed = batch.failed.as_ref();
+        let failed = batch.control.failed.as_ref();
         if failed.is_some_and(|failed| failed[lane].is_set()) {
             return None;
         }
         self.ending(|slot| {
-            let cell = &batch.stack[slot];
+            let cell = &batch.stack.cells[slot];
             let verdicts = cell.verdicts.as_ref();
             let verdict = verdicts.is_some_and(|verdicts| verdicts[lane].is_set());
             (cell.values.at(lane), verdict)
@@ -168,12 +171,12 @@ impl Trial<'_> {
         let empty = || Tally::new(LANES, self.code.texts.len());
         let statements = 0..self.code.ir.statements.len();
         let tallies = statements.map(|statement| (statement, empty())).collect();
-        let mut counts = Counts::new(self.code, tallies, u64::MAX);
-        counts.take(batch);
-        let failed = batch.failed.as_ref();
+        let mut counts = Histograms::new(self.code, tallies, u64::MAX);
+        counts.add(&batch.control, &batch.stack);
+        let failed = batch.control.failed.as_ref();
         let has_ended = |&lane: &usize| failed.is_none_or(|failed| !failed[lane].is_set());
         for (statement, counted) in counts.into_tallies().into_iter().enumerate() {
-            let cell = &batch.stack[self.code.slot_of(statement)];
+            let cell = &batch.stack.cells[self.code.slot_of(statement)];
             let verdicts = cell.verdicts.as_ref();
             let mut plain = empty();
             for lane in (0..self.rolls).filter(has_ended) {
@@ -206,8 +209,8 @@ struct Queues<'a> {
     code: &'a Code,
     purpose: &'a Cell<Purpose>,
     faces: FxHashMap<Purpose, VecDeque<u64>>,
-    /// A lane that has failed draws no more, though the vm may draw other dice before it comes to the fault. It must
-    /// then fail whatever those show.
+    /// A lane that has failed draws no more, though the vm may draw other dice before it comes to
+    /// the fault. It must then fail whatever those show.
     spare: Option<Generator>,
 }
 

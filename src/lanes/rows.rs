@@ -1,14 +1,16 @@
-//! The dice of a pool as rows, one column for each die, and the steps that choose and change them.
+//! The dice of a pool as rows: one column for each die.
 
-use super::batch::{Batch, Ran, Stop};
-use super::column::{Column, LANES, Lane};
-use super::roll::Order;
+use std::ops::Range;
+
+use super::column::{Column, LANES, Lane, Shelf};
+use super::control::Control;
+use super::quota::{Ran, Stop};
 use super::sort::sort_in_pairs;
-use super::values::{Values, Whole, fitting, hull, range};
-use crate::arith::{Binary, Compare, Form, Scalar};
-use crate::dice::{Change, Interval, Member, Operand, Rank, Step, Test, Written};
+use super::values::{PerLane, Whole, fitting, hull, range, times};
+use crate::arith::{Binary, Scalar};
+use crate::dice::Interval;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Rows<'s, T: Lane> {
     pub columns: Vec<Column<'s, T>>,
     /// The bounds on every die that is there.
@@ -16,21 +18,9 @@ pub(super) struct Rows<'s, T: Lane> {
     /// Whether some lanes have fewer dice than others. Their other places are [`Lane::ABSENT`].
     pub ragged: bool,
     /// Whether each lane's dice are in falling order.
-    sorted: bool,
+    pub sorted: bool,
     /// Whether the dice are indices of texts.
     pub text: bool,
-}
-
-impl<T: Lane> Default for Rows<'_, T> {
-    fn default() -> Self {
-        Self {
-            columns: Vec::new(),
-            bounds: (0, 0),
-            ragged: false,
-            sorted: false,
-            text: false,
-        }
-    }
 }
 
 impl<'s, T: Lane> Rows<'s, T> {
@@ -40,25 +30,26 @@ impl<'s, T: Lane> Rows<'s, T> {
 
     /// Notes that dice have been given new values within `bounds`.
     pub fn touch(&mut self, bounds: Interval) {
-        (self.bounds, self.sorted) = (
-            if self.columns.is_empty() {
-                bounds
-            } else {
-                hull(self.bounds, bounds)
-            },
-            false,
-        );
+        let old = if self.len() == 0 { bounds } else { self.bounds };
+        self.bounds = hull(old, bounds);
+        self.sorted = false;
+    }
+
+    /// Notes that dice have been taken out of some lanes.
+    pub fn thin(&mut self) {
+        self.ragged = true;
+        self.sorted = false;
     }
 
     /// Adds a die to the lanes that are `present`, or to all.
-    pub fn push(&mut self, mut row: Whole<'s, T>, present: Option<&[T; LANES]>, text: bool) {
+    pub fn push(&mut self, row: Whole<'s, T>, present: Option<&[T; LANES]>) {
+        let Whole { mut column, bounds } = row;
         if let Some(present) = present {
-            row.column
-                .update([present], |die, [present]| present.pick(die, T::ABSENT));
+            column.update([present], |die, [present]| present.pick(die, T::ABSENT));
+            self.ragged = true;
         }
-        self.touch(row.bounds);
-        (self.ragged, self.text) = (self.ragged || present.is_some(), text);
-        self.columns.push(row.column);
+        self.touch(bounds);
+        self.columns.push(column);
     }
 
     pub fn append(&mut self, mut other: Self) {
@@ -69,19 +60,30 @@ impl<'s, T: Lane> Rows<'s, T> {
         }
     }
 
-    /// Puts each lane's die, if it has one, in its first free place. A row is added only if some lane has none.
+    /// Puts each lane's die, if it has one, in its first free place, adding a row if it must.
     pub fn place_last(&mut self, mut dice: Column<'s, T>) {
         for row in &mut self.columns {
             row.update_with(&mut dice, [], |place, die, []| {
-                if place == T::ABSENT {
-                    (die, T::ABSENT)
-                } else {
-                    (place, die)
-                }
+                let is_free = T::mask(place == T::ABSENT);
+                (is_free.pick(die, place), is_free.pick(T::ABSENT, die))
             });
         }
         if dice.ends().1 != T::ABSENT.wide() {
             self.columns.push(dice);
+        }
+    }
+
+    /// Takes the dice of `new` where the mask is set.
+    pub fn blend(&mut self, mask: &Column<'s, T>, mut new: Self) {
+        let len = new.len().max(self.len());
+        self.ragged |= new.ragged || new.len() != self.len();
+        self.text |= new.text;
+        self.touch(new.bounds);
+        let absent = || mask.shelf.filled(T::ABSENT);
+        new.columns.resize_with(len, absent);
+        self.columns.resize_with(len, absent);
+        for (old, new) in self.columns.iter_mut().zip(&new.columns) {
+            old.blend(mask, new);
         }
     }
 
@@ -103,9 +105,7 @@ impl<'s, T: Lane> Rows<'s, T> {
         if len <= 2 {
             (1..len).for_each(|row| self.order(0, row));
         } else if len % 2 == 1 && len == self.len() {
-            let absent = self.columns[0].shelf.filled(T::ABSENT);
-
-            self.columns.push(absent);
+            self.columns.push(self.columns[0].shelf.filled(T::ABSENT));
             sort_in_pairs(self.columns.as_chunks_mut().0);
             self.columns.pop();
         } else {
@@ -114,318 +114,113 @@ impl<'s, T: Lane> Rows<'s, T> {
         self.sorted = true;
     }
 
-    /// Keeps the rows that would be `kept` once sorted. One at either end is found in a single pass.
-    fn keep_rows(&mut self, kept: std::ops::Range<usize>) {
+    /// Keeps the rows that would be `kept` once sorted. One at either end is found in one pass.
+    pub fn keep(&mut self, kept: Range<usize>) {
         let len = self.len();
-        match (kept.start, kept.end) {
-            _ if self.sorted || kept.len() == len || kept.is_empty() => {}
-            (0, 1) => (1..len).for_each(|row| self.order(0, row)),
-            (1, end) if end == len => (1..len).for_each(|row| self.order(0, row)),
-            (start, end) if (start, end) == (0, len - 1) || (start, end) == (len - 1, len) => {
-                (0..len - 1).for_each(|row| self.order(row, len - 1))
-            }
-            _ => self.sort(),
+        if self.sorted || kept.len() == len || kept.is_empty() {
+            // No die needs to move.
+        } else if kept == (0..1) || kept == (1..len) {
+            (1..len).for_each(|row| self.order(0, row));
+        } else if kept == (0..len - 1) || kept == (len - 1..len) {
+            (0..len - 1).for_each(|row| self.order(row, len - 1));
+        } else {
+            self.sort();
         }
         self.columns.truncate(kept.end);
         self.columns.drain(..kept.start.min(kept.end));
     }
-}
 
-impl<'s, T: Lane> Batch<'s, T> {
-    /// The operand's value, if it is the same in every lane. A text is its index, as a text die's is.
-    pub fn same(&self, operand: Operand, text: bool) -> Option<Scalar> {
-        let value = match operand {
-            Operand::Fixed(value) => value,
-            Operand::Slot(slot) => match self.stack[slot as usize].values {
-                Values::Same(value) => value,
-                Values::Whole(_) | Values::Mixed(..) => return None,
-            },
-        };
-        Some(match value.form() {
-            Form::Text(index) if text => Scalar::int(index as i64),
-            Form::Ratio(..) | Form::Float(_) | Form::Joined(_) | Form::Many(_) if text => {
-                Scalar::many(0)
-            }
-            Form::Text(_) | Form::Ratio(..) | Form::Float(_) | Form::Joined(_) | Form::Many(_) => {
-                value
-            }
-        })
-    }
-
-    pub fn operand(&self, operand: Operand) -> Values<'s, T> {
-        match operand {
-            Operand::Fixed(value) => Values::Same(value),
-            Operand::Slot(slot) => self.stack[slot as usize].values.clone(),
+    /// How many dice each lane has.
+    pub fn size(&self, shelf: &'s Shelf<T>) -> PerLane<'s, T> {
+        if !self.ragged {
+            return PerLane::int(self.len() as i64);
         }
-    }
-
-    /// The dice that pass a test, if that is one interval for every lane.
-    pub fn interval(&self, test: &Test, text: bool) -> Option<Interval> {
-        let fixed = |operand| self.same(operand, text).map(Operand::Fixed);
-        let [member] = *test.members() else {
-            return None;
-        };
-        let member = match member {
-            Member::Is(Compare::Ne, _) => return None,
-            Member::Is(relation, operand) => Member::Is(relation, fixed(operand)?),
-            Member::Between(low, high) => Member::Between(fixed(low)?, fixed(high)?),
-        };
-        Some(member.intervals(&Written)[0])
-    }
-
-    /// The mask of the dice in `row` that are there and pass the test.
-    pub fn matching(&self, test: &Test, row: &[T; LANES], text: bool) -> Ran<Column<'s, T>> {
-        let side = |relation: Compare, operand: Operand| {
-            if let Some(value) = self.same(operand, text) {
-                return Ok(self.compare_with(relation, row, value));
-            }
-            let (other, is_text) = self.as_dice(self.operand(operand))?;
-            let mut mask = self.compare_columns(relation, row, &other.column);
-            mask.update([row], |mask, [die]| mask & T::mask(die != T::ABSENT));
-            if is_text == text {
-                Ok(mask)
-            } else {
-                Err(Stop::Decline)
-            }
-        };
-        let mut any = None::<Column<'s, T>>;
-        for member in test.members() {
-            let mut mask = match *member {
-                Member::Is(relation, operand) => side(relation, operand)?,
-                Member::Between(low, high) => self.shelf.make(
-                    [&*side(Compare::Ge, low)?, &*side(Compare::Le, high)?],
-                    |[a, b]| a & b,
-                ),
-            };
-            if let Some(any) = &any {
-                mask.update([any], |mask, [any]| mask | any);
-            }
-            any = Some(mask);
+        let mut sizes = shelf.zeros();
+        for row in &self.columns {
+            sizes.update([row], |size, [die]| size.minus(die.is_there()));
         }
-        Ok(any.unwrap_or_else(|| self.shelf.filled(T::mask(false))))
+        PerLane::whole(sizes, (0, self.len() as i64))
     }
 
-    /// Values as a row of dice, and whether they are texts. Dice that are fractions are left to the vm.
-    pub fn as_dice(&self, values: Values<'s, T>) -> Ran<(Whole<'s, T>, bool)> {
-        if values.bounds().is_some() {
-            return Ok((self.whole(values)?, false));
-        }
-        let (mut nums, dens) = self.words(values)?;
-        for tag in [1, Scalar::TEXT_TAG] {
-            let mut others = self.shelf.make([&nums, &dens], move |[num, den]| {
-                T::mask(den != T::of(tag) || num == T::ABSENT)
+    pub fn sum(&self, shelf: &'s Shelf<T>) -> Ran<PerLane<'s, T>> {
+        let absent = if self.ragged { (0, 0) } else { self.bounds };
+        let len = self.len() as u64;
+        let bounds = fitting::<T>(times(range(hull(self.bounds, absent)), len, len))?;
+        let add = |sum: T, die: T| sum.plus(die & die.is_there());
+        let zero = T::of(0);
+        // Four rows to a pass, after those that are left over.
+        let (first, rest) = self.columns.as_rchunks::<4>();
+        let mut sums = match first {
+            [a] => a.map(move |a| add(zero, a)),
+            [a, b] => shelf.make([a, b], move |dice| dice.into_iter().fold(zero, add)),
+            [a, b, c] => shelf.make([a, b, c], move |dice| dice.into_iter().fold(zero, add)),
+            _ => shelf.zeros(),
+        };
+        for [a, b, c, d] in rest {
+            sums.update([a, b, c, d], move |sum, dice| {
+                dice.into_iter().fold(sum, add)
             });
-            if !self.restrict(&mut others) {
-                nums.update([&dens], move |num, [den]| {
-                    num.max(T::of(-T::MOST)) & T::mask(den == T::of(tag))
-                });
-                return Ok((
-                    Whole {
-                        bounds: nums.ends(),
-                        column: nums,
-                    },
-                    tag != 1,
-                ));
-            }
         }
-        Err(if T::MOST < i64::MAX {
-            Stop::Widen
-        } else {
-            Stop::Decline
-        })
+        Ok(PerLane::whole(sums, bounds))
+    }
+
+    pub fn add_to_each(&mut self, rest: &PerLane<'s, T>, control: &mut Control<'s, T>) -> Ran {
+        let add = |control: &mut _, row| PerLane::binary(row, Binary::Add, rest.clone(), control);
+        self.change_each(control, add)
     }
 
     /// Gives every die that is there the value that `change` makes of it.
     pub fn change_each(
         &mut self,
-        dice: &mut Rows<'s, T>,
-        change: impl Fn(&mut Self, Values<'s, T>) -> Ran<Values<'s, T>>,
+        control: &mut Control<'s, T>,
+        change: impl Fn(&mut Control<'s, T>, PerLane<'s, T>) -> Ran<PerLane<'s, T>>,
     ) -> Ran {
-        let old = std::mem::take(dice);
-        let (bounds, filler) = (old.bounds, T::of(old.bounds.0));
-        for mut column in old.columns {
-            let run = |this: &mut Self, column| {
-                change(this, Values::Whole(Whole { column, bounds }))
-                    .and_then(|values| this.as_dice(values))
-            };
+        let old = std::mem::take(self);
+        let changed = |control: &mut Control<'s, T>, row| {
+            let values = change(control, PerLane::whole(row, old.bounds))?;
+            as_dice(control, values).map(|(row, _)| row)
+        };
+        for mut row in old.columns {
             if !old.ragged {
-                dice.push(run(self, column)?.0, None, false);
+                self.push(changed(control, row)?, None);
                 continue;
             }
-            let mut present = self.shelf.take();
-            column.update_with(&mut present, [], move |die, _, []| {
-                if die == T::ABSENT {
-                    (filler, T::mask(false))
-                } else {
-                    (die, T::mask(true))
-                }
+            // An absent die takes a value within the bounds, in a lane that is not active.
+            let filler = T::of(old.bounds.0);
+            let mut present = control.shelf.take();
+            row.update_with(&mut present, [], move |die, _, []| {
+                (die.is_there().pick(die, filler), die.is_there())
             });
             let mut lanes = present.clone();
-            self.restrict(&mut lanes);
-            dice.push(
-                self.under(lanes, |this| run(this, column))?.0,
-                Some(&present),
-                false,
-            );
+            control.restrict(&mut lanes);
+            let outer = control.enter(lanes);
+            self.push(changed(control, row)?, Some(&present));
+            control.leave(outer);
         }
         Ok(())
     }
+}
 
-    pub fn step(&mut self, step: &Step) -> Ran {
-        let mut cell = self.pop();
-        self.apply(step, &mut cell.dice)?;
-        self.stack.push(cell);
-        Ok(())
+/// Values as a row of dice, and whether they are texts. Dice that are fractions are left to the vm.
+pub(super) fn as_dice<'s, T: Lane>(
+    control: &Control<'s, T>,
+    values: PerLane<'s, T>,
+) -> Ran<(Whole<'s, T>, bool)> {
+    let shelf = control.shelf;
+    if values.bounds().is_some() {
+        return Ok((values.into_whole(shelf)?, false));
     }
-
-    pub fn apply(&mut self, step: &Step, dice: &mut Rows<'s, T>) -> Ran {
-        self.charge(0, step.cost() * dice.len() as u64)?;
-        match step {
-            Step::Rolling(rolling) => self.rolling(rolling, step.cost(), dice)?,
-            Step::Rank(rank, n) => match self.order_after_step() {
-                Order::Free => self.keep_ranks(*rank, *n, dice)?,
-                Order::Kept => self.keep_ranks_in_order(*rank, *n, dice)?,
-            },
-            Step::Filter { test, keep } => {
-                let flip = T::mask(!keep);
-                for row in &mut dice.columns {
-                    let matching = self.matching(test, row, false)?;
-                    row.update(
-                        [&matching],
-                        move |die, [matching]| if matching == flip { T::ABSENT } else { die },
-                    );
-                }
-                (dice.ragged, dice.sorted) = (true, false);
-            }
-            Step::Change(Change::With(op, n)) => {
-                self.change_each(dice, |this, dice| this.binary(*op, dice, this.operand(*n)))?
-            }
-            Step::Change(Change::Map(rules)) => self.change_each(dice, |this, dice| {
-                let dice = this.whole(dice)?;
-                // From the last rule to the first, so that the first that matches has the last word.
-                rules
-                    .iter()
-                    .rev()
-                    .try_fold(Values::Whole(dice.clone()), |mapped, (test, to)| {
-                        this.blend(
-                            &*this.matching(test, &dice.column, false)?,
-                            this.operand(*to),
-                            mapped,
-                        )
-                    })
-            })?,
-            Step::Mark(_) => {}
-        }
-        self.hold(dice.len())
-    }
-
-    /// How many dice each lane has.
-    pub fn size(&self, dice: &Rows<'s, T>) -> Values<'s, T> {
-        if !dice.ragged {
-            return Values::Same(Scalar::int(dice.len() as i64));
-        }
-        let mut column = self.shelf.filled(T::of(0));
-        for row in &dice.columns {
-            column.update([row], |size, [die]| size.minus(T::mask(die != T::ABSENT)));
-        }
-        Values::Whole(Whole {
-            column,
-            bounds: (0, dice.len() as i64),
-        })
-    }
-
-    /// Finds the values to keep, and then gives each to the earliest die that shows it.
-    fn keep_ranks_in_order(&mut self, rank: Rank, n: Operand, dice: &mut Rows<'s, T>) -> Ran {
-        let mut unclaimed = dice.clone();
-        self.keep_ranks(rank, n, &mut unclaimed)?;
-        (dice.ragged, dice.sorted) = (unclaimed.ragged, false);
-        for row in std::mem::take(&mut dice.columns) {
-            let mut kept = self.shelf.filled(T::ABSENT);
-            for value in &mut unclaimed.columns {
-                value.update_with(&mut kept, [&row], |value, kept, [die]| {
-                    if (value == die) & (kept == T::ABSENT) {
-                        (T::ABSENT, die)
-                    } else {
-                        (value, kept)
-                    }
-                });
-            }
-            dice.place_last(kept);
-            self.check_time()?;
-        }
-        Ok(())
-    }
-
-    /// Keeps a window of ranks, in any order.
-    pub fn keep_ranks(&mut self, rank: Rank, n: Operand, dice: &mut Rows<'s, T>) -> Ran {
-        // Rows fall where ranks rise. Absent dice come last, so they do not move a window that is set from the top.
-        let rows = |n: i64, size: usize| {
-            let window = rank.window(n.max(0), size);
-            size - window.end..size - window.start
-        };
-        let from_top = match rank {
-            Rank::KeepHighest | Rank::DropHighest | Rank::Nth => true,
-            Rank::KeepLowest | Rank::DropLowest | Rank::KeepMiddle => false,
-        };
-        if let Some(n) = self.same(n, false).filter(|_| from_top || !dice.ragged) {
-            dice.keep_rows(rows(n.words().0, dice.len()));
-            return Ok(());
-        }
-        let (mut starts, mut ends) = (self.whole(self.size(dice))?.column, self.shelf.take());
-        // An n beyond every pool's size does the same whatever it is.
-        let capped = self.binary(
-            Binary::Min,
-            self.operand(n),
-            Values::Same(Scalar::int(dice.len() as i64 + 1)),
-        )?;
-        starts.update_with(
-            &mut ends,
-            [&self.whole(capped)?.column],
-            move |size, _, [n]| {
-                let rows = rows(n.wide(), size.wide() as usize);
-                (T::of(rows.start as i64), T::of(rows.end as i64))
-            },
-        );
-        dice.sort();
-        dice.columns.truncate(ends.ends().1 as usize);
-        for (index, row) in dice.columns.iter_mut().enumerate() {
-            let index = T::of(index as i64);
-            row.update([&starts, &ends], move |die, [start, end]| {
-                if (start <= index) & (index < end) {
-                    die
-                } else {
-                    T::ABSENT
-                }
+    let [mut column, dens] = values.into_words(shelf)?;
+    for (is_text, tag) in [(false, T::of(1)), (true, T::of(Scalar::TEXT_TAG))] {
+        let is_other = move |[num, den]: [T; 2]| T::mask(den != tag || num == T::ABSENT);
+        if !control.restrict(&mut shelf.make([&column, &dens], is_other)) {
+            let least = T::of(-T::MOST);
+            column.update([&dens], move |num, [den]| {
+                num.max(least) & T::mask(den == tag)
             });
+            let bounds = column.ends();
+            return Ok((Whole { column, bounds }, is_text));
         }
-        (dice.ragged, dice.sorted) = (true, false);
-        Ok(())
     }
-
-    /// The dice of `new` where the mask is set, and those of `old` elsewhere.
-    pub fn blend_rows(
-        &self,
-        mask: &[T; LANES],
-        mut new: Rows<'s, T>,
-        mut old: Rows<'s, T>,
-    ) -> Rows<'s, T> {
-        let len = new.len().max(old.len());
-        old.ragged |= new.ragged || new.len() != old.len();
-        old.touch(new.bounds);
-        old.text |= new.text;
-        new.columns
-            .resize_with(len, || self.shelf.filled(T::ABSENT));
-        old.columns
-            .resize_with(len, || self.shelf.filled(T::ABSENT));
-        for (old, new) in old.columns.iter_mut().zip(&new.columns) {
-            old.update([mask, new], |old, [mask, new]| mask.pick(new, old));
-        }
-        old
-    }
-
-    /// Notes that dice may now have values in `bounds`, if the lanes hold those.
-    pub fn widen_dice(&self, dice: &mut Rows<'s, T>, bounds: Interval) -> Ran {
-        dice.touch(fitting::<T>(range(bounds))?);
-        Ok(())
-    }
+    Err(Stop::Widen)
 }
