@@ -63,3 +63,37 @@ fn steps_may_fail(pool: &PoolNode, nodes: &[Node]) -> bool {
 fn reducing_may_fail(node: &Node, dice: &DiceBounds) -> bool {
     !node.facts.range.is_safe() || !dice.sum().is_safe()
 }
+
+#[cfg(all(test, feature = "arbitrary"))]
+mod tests {
+    use arbitrary::{Arbitrary, Unstructured};
+
+    use crate::rng::Generator;
+    use crate::{Compiler, Formula, Limit, Limits, Vm};
+
+    #[test]
+    fn a_program_that_cannot_fail_does_not() {
+        let limits = Limits::new().with(Limit::Work, 10_000);
+        let mut generator = Generator::new(1);
+        let mut vm = Vm::seeded(1);
+        let mut proved = 0;
+        for _ in 0..5000 {
+            let bytes = [(); 4].map(|()| generator.word().to_le_bytes()).concat();
+            let formula = Formula::arbitrary(&mut Unstructured::new(&bytes)).unwrap();
+            let compiler = Compiler::new()
+                .dialect(formula.dialect)
+                .limits(limits.clone());
+            let Ok(program) = compiler.compile(&formula.text) else {
+                continue;
+            };
+            let ir = &program.code.ir;
+            if !ir.statements.iter().any(|statement| ir.may_fail(statement)) {
+                proved += 1;
+                let mut errors = (0..20).filter_map(|_| program.run(&mut vm).err());
+                let failure = errors.find(|error| error.limit().is_none());
+                assert_eq!(failure, None, "{}", formula.text);
+            }
+        }
+        assert!(proved > 300, "only {proved} programs were proved");
+    }
+}
