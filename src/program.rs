@@ -3,11 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::code::Listing;
-pub(crate) use crate::code::{Code, Op, scratch_bytes};
+use crate::code::{Code, Listing};
 use crate::error::Warning;
 use crate::explain::explain;
-pub(crate) use crate::ir::{Leave, Range, Take};
+use crate::ir::Range;
 use crate::syntax::Dialect;
 
 /// A formula compiled to bytecode. It is immutable, cheap to clone, and can be shared between

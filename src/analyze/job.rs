@@ -6,10 +6,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::code::Code;
 use crate::lanes::{LANES, Lanes, Level};
 use crate::limits::Limit;
 use crate::platform;
-use crate::program::Code;
 use crate::stats::Tally;
 
 /// The rolls in a block, on each engine.

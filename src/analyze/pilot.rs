@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::job::Job;
 use super::runner::{Prices, Runner};
+use crate::code::Code;
 use crate::dice::Slots;
 use crate::error::{Error, Warning};
 use crate::lanes::{Histograms, LANES};
 use crate::limits::Limit;
-use crate::program::Code;
 use crate::rng::{Generator, block_seeds};
 use crate::vm::{Machine, Observer, Scratch, Source};
 

@@ -4,9 +4,9 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::arith::{Binary, Scalar, Unary};
+use crate::code::{Code, Op};
 use crate::dice::{Each, Reducer};
 use crate::error::Error;
-use crate::program::{Code, Op};
 use crate::rng::Generator;
 use crate::vm::{Cell, Machine, Observer, Rolled, Scratch, Source};
 

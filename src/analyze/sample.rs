@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use super::job::{Job, LANE_BLOCK, VM_BLOCK};
 use super::runner::Runner;
 use crate::error::Error;
+use crate::ir::Success;
 use crate::lanes::{Declined, Histograms, LANES};
 use crate::platform::on_threads;
 use crate::rng::block_seeds;
@@ -38,7 +39,7 @@ pub(super) fn count(job: &Job<'_>, progress: OnProgress<'_>) -> (Method, Vec<Odd
     let odds = tallies.map(|(tally, &target)| {
         let mut odds = tally.into_odds(rolls);
         odds.error.clone_from(&error);
-        if !job.code.dialect.checks_totals() && job.code.ir.statements[target].is_check() {
+        if job.code.ir.statements[target].success == Success::Value {
             let successes = odds.outcomes.iter().filter(|(value, _)| value.is_true());
             odds.success = successes.fold(0.0, |sum, (_, chance)| sum + chance);
         }

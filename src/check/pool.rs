@@ -148,9 +148,11 @@ impl<'a> PoolDraft<'a> {
             true => 0..steps.len() as u32,
             false => 0..0,
         };
+        let may_lack_sides = matches!(die, Die::Range { sides, .. } if checker.found.ir.operand_range(sides).low == 0);
         Ok(Origin::Roll(Pool {
             count,
             die,
+            may_lack_sides,
             unchecked,
         }))
     }

@@ -1,13 +1,16 @@
 //! The walk from the ir to instructions. It only appends: nothing but a jump is ever patched.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::fuse::kernel;
 use super::op::Op;
+use super::shortcut::Shortcut;
 use super::sum::as_one_sum;
 use super::tables::{Code, Note};
 use super::verify::verify;
-use crate::arith::Scalar;
+use crate::arith::{Binary, Scalar};
 use crate::dice::{HasOperands, Operand, Pool, Reducer, Step};
 use crate::error::Span;
 use crate::ir::{
@@ -94,6 +97,29 @@ impl Emitter<'_> {
         plan.with_slots(|node| self.slots[&NodeId(node)])
     }
 
+    /// Notes a shortcut at the last instruction.
+    fn shortcut(&mut self, shortcut: Shortcut) {
+        self.code.shortcuts.push((self.pc() - 1, shortcut));
+    }
+
+    /// Appends a reducer to its table, and gives its place.
+    fn reducer(&mut self, reducer: &Reducer) -> u32 {
+        self.code.reducers.push(self.in_slots(reducer));
+        self.code.reducers.len() as u32 - 1
+    }
+
+    /// Appends a pool's steps to their table, and gives their places.
+    fn steps(&mut self, steps: &[Step], leave: Leave) -> Range<u32> {
+        let start = self.code.steps.len();
+        for step in steps {
+            self.code.steps.push(self.in_slots(step));
+        }
+        if let Some(Step::Rolling(rolling)) = self.code.steps[start..].last_mut() {
+            rolling.is_last = leave == Leave::Value;
+        }
+        start as u32..self.code.steps.len() as u32
+    }
+
     /// Notes the terms of a node whose instructions, from `first` on, have just been appended.
     fn note_terms(&mut self, node: NodeId, first: u32) {
         let last = self.pc() - 1;
@@ -127,6 +153,10 @@ impl Emitter<'_> {
             NodeKind::Name(value) => Op::Load(node.take(), self.slots[value]),
             NodeKind::Unary(op, operand) => {
                 self.node(*operand);
+                let divides = matches!(self.ir[*operand].kind, NodeKind::Binary(Binary::Div, ..));
+                if divides && op.is_rounding() && !node.demand.die_by_die {
+                    self.shortcut(Shortcut::Rounded(*op));
+                }
                 self.arithmetic(id, Op::Unary(*op))
             }
             NodeKind::Binary(..) => return self.chain(id),
@@ -257,8 +287,18 @@ impl Emitter<'_> {
 /// The part of the walk that is about dice.
 impl Emitter<'_> {
     fn pool(&mut self, pool: &PoolNode, leave: Leave, span: Span) {
+        let steps = self.steps(&pool.steps, leave);
+        let reducer = self.reducer(&pool.reducer);
+        let value_only = (leave == Leave::Value).then_some(reducer);
+        let plan = Shortcut::Pool {
+            steps: steps.clone(),
+            reducer: value_only,
+        };
         match &pool.origin {
-            Origin::Roll(first) => self.roll(first, pool, leave, span),
+            Origin::Roll(first) => {
+                self.roll(first, pool, steps.start, leave, span);
+                self.shortcut(plan);
+            }
             Origin::Items(items) => {
                 self.op(Op::Group, span);
                 for item in items {
@@ -266,26 +306,20 @@ impl Emitter<'_> {
                     self.op(Op::Item, item.span);
                 }
             }
-            Origin::Repeat { count, item } => self.repeat(*count, *item, span),
+            Origin::Repeat { count, item } => self.repeat(*count, *item, plan, span),
             &Origin::One(node) => self.scope(&[Placed { node, span }], span, |this| {
                 this.op(Op::Group, span);
                 this.op(Op::Load(Take::Value, this.slots[&node]), span);
                 this.op(Op::Item, span);
             }),
-            Origin::Inside(item) => self.node(*item),
+            Origin::Inside(item) => self.dice(*item, value_only.filter(|_| steps.is_empty())),
             Origin::Spread(item) => {
                 self.node(*item);
                 self.op(Op::Spread, span);
             }
         }
-        for (step, &span) in pool.steps.iter().zip(&pool.step_spans) {
-            self.op(Op::Step(self.code.steps.len() as u32), span);
-            self.code.steps.push(self.in_slots(step));
-        }
-        if let (Some(_), Leave::Value) = (pool.steps.last(), leave)
-            && let Some(Step::Rolling(rolling)) = self.code.steps.last_mut()
-        {
-            rolling.is_last = true;
+        for (step, &span) in steps.zip(&pool.step_spans) {
+            self.op(Op::Step(step), span);
         }
         for watch in &pool.watches {
             let watch = Watch {
@@ -294,15 +328,16 @@ impl Emitter<'_> {
             };
             self.code.watches.push((self.pc() as usize, watch));
         }
-        self.reduce(&pool.reducer, leave, span);
+        self.op(Op::Reduce(leave, reducer), span);
     }
 
-    fn roll(&mut self, first: &Pool, pool: &PoolNode, leave: Leave, span: Span) {
+    /// `steps` is the place of the pool's first step in their table.
+    fn roll(&mut self, first: &Pool, pool: &PoolNode, steps: u32, leave: Leave, span: Span) {
         let index = self.code.pools.len() as u32;
-        let steps = self.code.steps.len() as u32;
         self.code.pools.push(Pool {
             count: self.in_slots(&first.count),
             die: self.in_slots(&first.die),
+            may_lack_sides: first.may_lack_sides,
             unchecked: steps + first.unchecked.start..steps + first.unchecked.end,
         });
         let mut fused = Op::Roll(index);
@@ -317,29 +352,35 @@ impl Emitter<'_> {
         self.op_or_fused(Op::Roll(index), fused, span);
     }
 
-    fn repeat(&mut self, count: Operand, item: NodeId, span: Span) {
+    fn repeat(&mut self, count: Operand, item: NodeId, plan: Shortcut, span: Span) {
         let push_count = match self.in_slots(&count) {
             Operand::Fixed(count) => self.constant(count),
             Operand::Slot(slot) => Op::Load(Take::Value, slot),
         };
         self.op(push_count, span);
         let start = self.op(Op::Repeat(0), span);
+        self.shortcut(plan);
         self.node(item);
         self.op(Op::Next(self.pc() - start), span);
         self.land(start, Op::Repeat);
     }
 
-    /// Ends the pool on top of the stack.
-    fn reduce(&mut self, reducer: &Reducer, leave: Leave, span: Span) {
-        self.op(Op::Reduce(leave, self.code.reducers.len() as u32), span);
-        self.code.reducers.push(self.in_slots(reducer));
+    /// A node whose dice are wanted, and the `reducer` that they go straight to, if they do.
+    fn dice(&mut self, id: NodeId, reducer: Option<u32>) {
+        self.node(id);
+        let node = &self.ir[id];
+        if let (NodeKind::Name(_), Take::Dice, Some(reducer)) = (&node.kind, node.take(), reducer) {
+            self.shortcut(Shortcut::Reduced(reducer));
+        }
     }
 
     /// The dice are rolled before the operands, so they wait in a slot and are then raised above.
     fn call(&mut self, call: &Call, span: Span) {
         let Some(first_operand) = call.operands.first() else {
-            self.node(call.pool);
-            return self.reduce(&call.reducer, Leave::Value, span);
+            let reducer = self.reducer(&call.reducer);
+            self.dice(call.pool, Some(reducer));
+            self.op(Op::Reduce(Leave::Value, reducer), span);
+            return;
         };
         let dice = Placed {
             node: call.pool,
@@ -347,8 +388,9 @@ impl Emitter<'_> {
         };
         let values = [&[dice], &call.operands[..]].concat();
         self.scope(&values, span, |this| {
+            let reducer = this.reducer(&call.reducer);
             this.op(Op::Raise(this.slots[&call.pool]), span);
-            this.reduce(&call.reducer, Leave::Value, span);
+            this.op(Op::Reduce(Leave::Value, reducer), span);
         });
     }
 }

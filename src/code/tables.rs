@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::fused::Fused;
 use super::op::Op;
+use super::shortcut::Shortcut;
 use crate::arith::Scalar;
 use crate::dice::{HasOperands, Pool, Reducer, Slots, Step};
 use crate::error::{Error, Fault, MOST_WARNINGS, Span, Warning};
@@ -24,6 +25,8 @@ pub(crate) struct Code {
     pub pools: SmallVec<[Pool; 2]>,
     pub steps: Vec<Step>,
     pub reducers: SmallVec<[Reducer; 2]>,
+    /// Each with its instruction, in order.
+    pub shortcuts: SmallVec<[(u32, Shortcut); 2]>,
     /// The greatest height of the stack.
     pub height: usize,
     /// In the order of their last instructions.
@@ -51,6 +54,20 @@ impl Code {
     /// The slot of statement `index`.
     pub fn slot_of(&self, index: usize) -> usize {
         self.ir.params.len() + index
+    }
+
+    pub fn shortcut(&self, pc: usize) -> Option<&Shortcut> {
+        let found = (self.shortcuts).binary_search_by_key(&(pc as u32), |(own, _)| *own);
+        found.ok().map(|index| &self.shortcuts[index].1)
+    }
+
+    /// The steps of the pool that begins at `pc`, and its reducer if only its value is wanted.
+    pub fn pool_plan(&self, pc: usize) -> (&[Step], Option<&Reducer>) {
+        let Some(Shortcut::Pool { steps, reducer }) = self.shortcut(pc) else {
+            return (&[], None);
+        };
+        let steps = &self.steps[steps.start as usize..steps.end as usize];
+        (steps, reducer.map(|index| &self.reducers[index as usize]))
     }
 
     /// The error for a fault of the instruction at `pc`.

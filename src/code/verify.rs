@@ -4,7 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::op::Op;
+use super::shortcut::Shortcut;
 use super::tables::Code;
+use crate::ir::Leave;
 
 /// An instruction, and what is wrong there.
 pub(super) type Flaw = (usize, &'static str);
@@ -62,6 +64,7 @@ impl Verifier<'_> {
         self.is_slot.resize(untouched + outputs, makes_slot);
         self.greatest = self.greatest.max(self.is_slot.len());
         self.jump(pc, height)?;
+        self.shortcut(pc)?;
         self.fused_twin(pc)
     }
 
@@ -114,6 +117,26 @@ impl Verifier<'_> {
         };
         require(is_paired, "the jump has no partner")?;
         self.arrive(target, height)
+    }
+
+    /// A shortcut must name the instructions that follow.
+    fn shortcut(&self, pc: usize) -> Verified {
+        let reduce = |reducer: &u32| Op::Reduce(Leave::Value, *reducer);
+        let named: Vec<Op> = match self.code.shortcut(pc) {
+            None => return Ok(()),
+            Some(Shortcut::Pool { steps, reducer }) => {
+                let steps = steps.clone().map(Op::Step);
+                steps.chain(reducer.iter().map(reduce)).collect()
+            }
+            Some(Shortcut::Reduced(reducer)) => vec![reduce(reducer)],
+            Some(Shortcut::Rounded(rounding)) => vec![Op::Unary(*rounding)],
+        };
+        let last = match self.code.ops[pc] {
+            Op::Repeat(len) => pc + len as usize,
+            _ => pc,
+        };
+        let follows = self.code.ops[last + 1..].starts_with(&named);
+        require(follows, "the shortcut does something else")
     }
 
     /// The fused instruction must stand for the plain ones that it skips.
@@ -192,6 +215,7 @@ mod tests {
             (branch, 1, Op::If(1), "the jump has no partner"),
             (branch, 5, Op::Int(1), "the paths here differ in height"),
             ("1/2", 2, add, "the fused code does something else"),
+            ("3d6kh2", 1, Op::Spread, "the shortcut does something else"),
             ("1", 1, Op::Int(1), "a statement has no slot"),
         ];
         for (formula, pc, op, expected) in cases {

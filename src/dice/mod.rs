@@ -30,7 +30,7 @@ pub(crate) use rank::{End, Lone, Rank};
 pub(crate) use reduce::Reducer;
 pub(crate) use rolling::{Explosion, Rolling};
 pub(crate) use scoring::Scoring;
-pub(crate) use shape::{PoolShape, Stages};
+pub(crate) use shape::{PoolShape, Stages, is_die_by_die};
 pub(crate) use step::{Badge, Change, Each, Mark, Step};
 pub(crate) use test::{Member, Test, is_foregone};
 pub(crate) use text::{join, split};

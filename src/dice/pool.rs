@@ -10,6 +10,8 @@ use crate::error::Fault;
 pub(crate) struct Pool {
     pub count: Operand,
     pub die: Die,
+    /// Whether the die may have no sides, and then is not rolled.
+    pub may_lack_sides: bool,
     /// The pool's steps if any that rolls has computed operands, and so is checked in each run
     /// before the first die.
     pub unchecked: std::ops::Range<u32>,

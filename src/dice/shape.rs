@@ -74,3 +74,14 @@ impl<'a> Stages<'a> {
         simple.unwrap_or(PoolShape::Staged)
     }
 }
+
+/// Whether no die affects another and the value is a sum over them, so that the pool can be rolled
+/// in parts.
+pub(crate) fn is_die_by_die(steps: &[Step], reducer: &Reducer) -> bool {
+    let is_separate = |step: &Step| match step {
+        Step::Rolling(rolling) => !rolling.unique,
+        Step::Rank(..) => false,
+        Step::Filter { .. } | Step::Change(_) | Step::Mark(_) => true,
+    };
+    steps.iter().all(is_separate) && matches!(reducer, Reducer::Sum | Reducer::Count(_))
+}

@@ -337,6 +337,7 @@ fn a_pool_is_checked_before_its_first_die() {
         Pool {
             count: Operand::Slot(3),
             die,
+            may_lack_sides: true,
             unchecked: 0..1,
         }
         .open(&steps, &Numbered, &mut 0)

@@ -4,9 +4,9 @@ use super::budget::{Budget, Found, Refusal};
 use super::dist::{Dist, Lost, Mix};
 use super::statements::Outcomes;
 use super::weight::Weight;
+use crate::code::Code;
 use crate::error::Fault;
 use crate::limits::Limit;
-use crate::program::Code;
 use crate::vm::{Face, FaceSource, Machine, Request, Scratch, Source, Unobserved};
 
 /// Counts through sequences of faces like an odometer whose wheels are added as a run asks for

@@ -37,10 +37,10 @@ use statements::{Outcomes, Slice};
 use weight::Weight;
 
 use crate::arith::Scalar;
+use crate::code::Code;
 use crate::error::Error;
 use crate::ir::Uses;
 use crate::limits::Limit;
-use crate::program::Code;
 use crate::stats::{Odds, canonical};
 
 /// The most probability that endless explosions may leave unaccounted for.

@@ -4,7 +4,7 @@
 
 use super::range::Range;
 use crate::arith::Binary;
-use crate::dice::{Change, Die, Gives, Operand, Rank, Reducer, Rolling, Step};
+use crate::dice::{Change, Die, Gives, Operand, Pool, Rank, Reducer, Rolling, Step};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DiceBounds {
@@ -36,14 +36,13 @@ impl DiceBounds {
         }
     }
 
-    pub(super) fn rolled(count: Operand, die: &Die, range: &impl Fn(Operand) -> Range) -> Self {
+    pub(super) fn rolled(first: &Pool, range: &impl Fn(Operand) -> Range) -> Self {
         let mut dice = Self {
-            values: faces(die, range),
-            text: die.is_text(),
-            ..Self::counted(count, range)
+            values: faces(&first.die, range),
+            text: first.die.is_text(),
+            ..Self::counted(first.count, range)
         };
-        // A die with no sides is not rolled.
-        if matches!(die, Die::Range { sides, .. } if range(*sides).low == 0) {
+        if first.may_lack_sides {
             dice.count.low = 0;
             dice.written = None;
         }

@@ -148,7 +148,7 @@ pub(super) fn first_dice(origin: &Origin, nodes: &[Node]) -> DiceBounds {
         ..DiceBounds::counted(count, &range)
     };
     match origin {
-        Origin::Roll(first) => DiceBounds::rolled(first.count, &first.die, &range),
+        Origin::Roll(first) => DiceBounds::rolled(first, &range),
         Origin::Items(items) => {
             let mut dice = group(Operand::int(items.len() as i64), items[0].node);
             for item in items {

@@ -7,7 +7,7 @@ use super::values::{PerLane, Whole, fitting, hull, range};
 use crate::arith::{self, Binary, Compare, Scalar, Unary};
 use crate::dice::Interval;
 use crate::error::Fault;
-use crate::program::Range;
+use crate::ir::Range;
 
 /// Divisors below this can be replaced by a multiplication.
 const DIVISORS: i64 = 1 << 14;

@@ -10,8 +10,8 @@ use super::quota::{Quota, Ran, Stop};
 use super::stack::LaneStack;
 use super::tester::Tester;
 use super::values::{fitting, range};
+use crate::code::Code;
 use crate::dice::{Die, Interval};
-use crate::program::{Code, Op};
 use crate::rng::Batching;
 use crate::vm::Draw;
 
@@ -46,11 +46,6 @@ impl<'s, T: Lane> Batch<'s, T> {
             quota: Quota::new(code, shelf, cancel),
             before_unique: 0..0,
         }
-    }
-
-    /// The instructions after the one being run.
-    pub fn ahead(&self) -> &'s [Op] {
-        &self.code.ops[self.control.pc + 1..]
     }
 
     /// Whether the step being run must leave the dice in the order in which the vm has them. Only

@@ -9,7 +9,7 @@ use super::values::{PerLane, Whole, fitting, range, times};
 use super::word_die::WordDie;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{Explosion, Interval};
-use crate::program::Range;
+use crate::ir::Range;
 use crate::vm::Draw;
 
 pub(super) struct ExplodingStep<'b, 's, T: Lane> {

@@ -10,81 +10,50 @@ use super::quota::Ran;
 use super::values::{PerLane, fitting, times};
 use super::word_die::{Folding, WordDie};
 use crate::arith::Binary;
-use crate::dice::{Die, Interval, Reducer, Step};
-use crate::program::{Leave, Op, Range};
+use crate::dice::{Die, End, Interval, Lone, PoolShape};
+use crate::ir::Range;
 use crate::vm::Draw;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Lowest,
-    Highest,
-}
 
 /// The ways to reduce a pool as it is rolled.
 enum Fusion {
     Sum,
     Count(Interval),
     /// The lowest or highest die alone.
-    Only(Side),
-    AllBut(Side),
+    Only(End),
+    AllBut(End),
     /// The sum of dice that explode without limit, each extra roll counting so much less.
     Exploding(Interval, i64),
 }
 
-/// The value of the pool whose `Roll` is being run, if it has a fused form. The batch is then at
-/// its `Reduce`.
+/// The value of `count` dice of a pool with this shape, if it has a fused form.
 pub(super) fn value<'s, T: Lane>(
     batch: &mut Batch<'s, T>,
     die: &Die,
     count: u64,
+    shape: PoolShape<'_>,
 ) -> Option<Ran<PerLane<'s, T>>> {
     let die = WordDie::of(batch, die).filter(|_| count > 0)?;
-    let (step, reducer) = match *batch.ahead() {
-        [Op::Reduce(Leave::Value, reducer), ..] => (None, reducer),
-        [Op::Step(step), Op::Reduce(Leave::Value, reducer), ..] => (Some(step), reducer),
-        _ => return None,
-    };
-    let step = step.map(|step| &batch.code.steps[step as usize]);
-    let fusion = choose(batch, step, &batch.code.reducers[reducer as usize], count)?;
-    let last = batch.control.pc + 1 + usize::from(step.is_some());
-    let values = run(batch, die, count, fusion);
-    batch.control.pc = last;
-    Some(values)
+    let fusion = choose(batch, shape, count as usize)?;
+    Some(run(batch, die, count, fusion))
 }
 
-fn choose<T: Lane>(
-    batch: &Batch<'_, T>,
-    step: Option<&Step>,
-    reducer: &Reducer,
-    count: u64,
-) -> Option<Fusion> {
-    use Reducer::{Count, Function, Join, Mean, Ranked, Sets, Size, Sum};
-    match (step, reducer) {
-        (None, Sum) => Some(Fusion::Sum),
-        (None, Count(scoring)) if reducer.cost() == 1 => {
-            Some(Fusion::Count(batch.tester().interval(&scoring.success[0])?))
+fn choose<T: Lane>(batch: &Batch<'_, T>, shape: PoolShape<'_>, dice: usize) -> Option<Fusion> {
+    match shape {
+        PoolShape::Sum => Some(Fusion::Sum),
+        PoolShape::Count(test) => batch.tester().interval(test).map(Fusion::Count),
+        PoolShape::Keep(rank, n) => {
+            let (n, _) = batch.stack.same(n)?.words();
+            Some(match Lone::of(&rank.window(n.max(0), dice), dice)? {
+                Lone { end, is_kept: true } => Fusion::Only(end),
+                Lone { end, .. } => Fusion::AllBut(end),
+            })
         }
-        (Some(Step::Rank(rank, n)), Sum) | (None, Ranked(rank, n)) => {
-            let dice = count as usize;
-            let kept = rank.window(batch.stack.same(*n)?.words().0.max(0), dice);
-            let ways = [
-                (0..1, Fusion::Only(Side::Lowest)),
-                (1..dice, Fusion::AllBut(Side::Lowest)),
-                (dice - 1..dice, Fusion::Only(Side::Highest)),
-                (0..dice - 1, Fusion::AllBut(Side::Highest)),
-            ];
-            Some(ways.into_iter().find(|(ranks, _)| *ranks == kept)?.1)
-        }
-        (Some(Step::Rolling(rolling)), Sum) => {
-            let explosion = rolling.explosion.as_ref()?;
-            // The rolls that a lane is owed must fit the narrowest lanes.
-            let is_plain = !rolling.has_rerolls() && explosion.limit.is_none() && count < 1 << 14;
+        // The rolls that a lane is owed must fit the narrowest lanes.
+        PoolShape::Exploding(explosion) if dice < 1 << 14 => {
             let interval = batch.tester().interval(&explosion.test)?;
-            is_plain.then_some(Fusion::Exploding(interval, explosion.penetrate.into()))
+            Some(Fusion::Exploding(interval, explosion.penetrate.into()))
         }
-        (Some(Step::Filter { .. } | Step::Change(_) | Step::Mark(_)), Sum) => None,
-        (Some(_), Ranked(..)) | (_, Count(_) | Mean { .. } | Size | Join) => None,
-        (_, Sets(..) | Function(_)) => None,
+        PoolShape::Exploding(_) | PoolShape::Staged => None,
     }
 }
 
@@ -138,11 +107,11 @@ fn run<'s, T: Lane>(
 fn with_end<T: Lane>(
     pool: &mut Folding<'_, '_, T>,
     count: u64,
-    side: Side,
+    side: End,
     value: impl Fn(T, T) -> T,
 ) {
     // With every bit turned over, the lowest index is the highest, so one loop finds either.
-    let flip = T::mask(side == Side::Lowest);
+    let flip = T::mask(side == End::Lowest);
     pool.columns[1].update([], |_, []| T::ABSENT);
     pool.dice::<true>(count, sum_and_highest(flip));
     let [sums, ends] = &mut pool.columns;

@@ -9,8 +9,8 @@ use super::control::Control;
 use super::stack::{LaneCell, LaneStack};
 use super::values::{PerLane, Whole, hull};
 use crate::arith::Scalar;
+use crate::code::Code;
 use crate::dice::Interval;
-use crate::program::Code;
 use crate::stats::Tally;
 
 const TABLE: usize = 1 << 16;

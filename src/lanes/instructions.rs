@@ -1,4 +1,4 @@
-//! The instructions that neither roll nor jump. [`Op`] says what each does to the stack.
+//! The instructions that neither roll nor jump. [`Op`](crate::code::Op) says what each does to the stack.
 
 use super::batch::Batch;
 use super::column::{LANES, Lane};
@@ -8,8 +8,9 @@ use super::reduce;
 use super::rows::{Rows, as_dice};
 use super::values::PerLane;
 use crate::arith::{Binary, Compare, Scalar};
+use crate::code::Shortcut;
 use crate::dice::{Each, Role};
-use crate::program::{Leave, Op, Take};
+use crate::ir::{Leave, Take};
 
 /// Changes the values of the top cell.
 pub(super) fn update<'s, T: Lane>(
@@ -32,7 +33,7 @@ pub(super) fn load<T: Lane>(batch: &mut Batch<'_, T>, take: Take, slot: usize) -
     batch.quota.charge(held.dice.len() as u64)?;
     batch.quota.hold(held.dice.len())?;
     // A reducer that comes next reads the slot's own dice, which saves a copy and a second sort.
-    if let (Take::Dice, Op::Reduce(Leave::Value, reducer)) = (take, batch.ahead()[0]) {
+    if let Some(&Shortcut::Reduced(reducer)) = batch.code.shortcut(batch.control.pc) {
         batch.control.pc += 1;
         let mut dice = std::mem::take(&mut batch.stack.cells[slot].dice);
         let values = reduce::value(batch, &batch.code.reducers[reducer as usize], &mut dice)?;
@@ -68,10 +69,8 @@ pub(super) fn raise<T: Lane>(batch: &mut Batch<'_, T>, slot: usize) {
 pub(super) fn combine<T: Lane>(batch: &mut Batch<'_, T>, op: Binary) -> Ran {
     let right = batch.stack.pop();
     let mut left = batch.stack.pop();
-    let next = batch.ahead()[0];
     let control = &mut batch.control;
-    if let (Binary::Div, Op::Unary(rounding)) = (op, next)
-        && rounding.is_rounding()
+    if let Some(&Shortcut::Rounded(rounding)) = batch.code.shortcut(control.pc)
         && let Some(lift) = left.values.lift_for(rounding, &right.values)
     {
         let lifted = left.values.binary(Binary::Add, lift, control)?;

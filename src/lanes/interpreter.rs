@@ -10,8 +10,9 @@ use super::stack::LaneCell;
 use super::values::PerLane;
 use super::{pool, reduce, step};
 use crate::arith::Compare;
+use crate::code::Op;
+use crate::dice::{Reducer, is_die_by_die};
 use crate::platform::descend;
-use crate::program::Op;
 
 /// A sum or count of more turns than these is added up as it goes, with no column for each turn.
 const MOST_TURNS_HELD: u64 = 64;
@@ -149,8 +150,9 @@ impl<'s, T: Lane> Interpreter<'_, 's, T> {
         let counts = self.batch.stack.pop().values;
         let turns = self.batch.control.most(&counts);
         self.batch.quota.hold(turns as usize)?;
-        let adding = pool::adding_reducer(self.batch.code, &self.batch.ahead()[len..]);
-        let adding = adding.filter(|&(steps, _)| steps == 0 && turns > MOST_TURNS_HELD);
+        let (steps, reducer) = self.batch.code.pool_plan(start);
+        let adds = |reducer: &&Reducer| steps.is_empty() && is_die_by_die(steps, reducer);
+        let adding = reducer.filter(adds).filter(|_| turns > MOST_TURNS_HELD);
         let mut total = PerLane::ZERO;
         // The group, and a cell for the vm's counter, so that slots have the same numbers.
         self.batch.stack.push(PerLane::ZERO);
@@ -168,7 +170,7 @@ impl<'s, T: Lane> Interpreter<'_, 's, T> {
                 batch.control.leave(outer);
             }
             batch.quota.charge(len as u64)?;
-            if let Some((_, reducer)) = adding {
+            if let Some(reducer) = adding {
                 let mut dice = std::mem::take(&mut batch.stack.under(1).dice);
                 let part = reduce::value(batch, reducer, &mut dice)?;
                 total = total.add_part(part, &mut batch.control)?;

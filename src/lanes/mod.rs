@@ -38,6 +38,7 @@ mod reduce;
 mod replay;
 mod reroll;
 mod rows;
+mod runs;
 mod sort;
 mod stack;
 mod step;
@@ -61,8 +62,8 @@ pub use replay::replay_lanes;
 use streams::Streams;
 use values::PerLane;
 
+use crate::code::Code;
 use crate::error::Fault;
-use crate::program::Code;
 
 /// The program needs the vm, or a long batch was cancelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

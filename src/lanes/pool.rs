@@ -9,8 +9,7 @@ use super::rows::Rows;
 use super::values::{PerLane, Whole};
 use super::{fused, reduce, step};
 use crate::arith::Scalar;
-use crate::dice::{Die, Interval, Pool, Reducer, Step};
-use crate::program::{Code, Leave, Op};
+use crate::dice::{Die, Interval, Pool, Reducer, Stages, Step, is_die_by_die};
 use crate::vm::Draw;
 
 /// A pool whose dice do not affect each other is rolled so many at a time, to stay in the cache.
@@ -18,16 +17,19 @@ const CHUNK: u64 = 32;
 
 pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &Pool) -> Ran {
     let is_unique = |step: &Step| matches!(step, Step::Rolling(rolling) if rolling.unique);
-    let steps = leading_steps(batch.code, batch.ahead()).zip(batch.control.pc + 1..);
-    let last_unique = steps.filter(|(step, _)| is_unique(step)).last();
-    batch.before_unique = batch.control.pc..last_unique.map_or(0, |(_, pc)| pc);
+    let start = batch.control.pc;
+    let (steps, reducer) = batch.code.pool_plan(start);
+    let last_unique = steps.iter().rposition(is_unique);
+    batch.before_unique = start..last_unique.map_or(0, |step| start + 1 + step);
     let counts = open(batch, pool)?;
     let most = batch.control.most(&counts);
     let bounds = batch.face_bounds(&pool.die)?;
     batch.quota.hold(most as usize)?;
     if counts.same().is_some()
-        && let Some(values) = fused::value(batch, &pool.die, most)
+        && let Some(stages) = reducer.and_then(|reducer| Stages::of(steps, reducer))
+        && let Some(values) = fused::value(batch, &pool.die, most, stages.shape())
     {
+        batch.control.pc = start + steps.len() + 1;
         batch.stack.push(values?);
         return Ok(());
     }
@@ -37,7 +39,7 @@ pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &Pool) -> Ran {
         counts,
         most,
     };
-    if let Some((steps, reducer)) = adding_reducer(batch.code, batch.ahead()) {
+    if let Some(reducer) = reducer.filter(|reducer| is_die_by_die(steps, reducer)) {
         let total = first.total_by_chunks(batch, steps, reducer)?;
         batch.stack.push(total);
     } else {
@@ -45,29 +47,6 @@ pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &Pool) -> Ran {
         batch.stack.push_with(PerLane::ZERO, dice);
     }
     Ok(())
-}
-
-fn leading_steps<'c>(code: &'c Code, ops: &'c [Op]) -> impl Iterator<Item = &'c Step> {
-    ops.iter().map_while(|op| {
-        let Op::Step(step) = *op else { return None };
-        Some(&code.steps[step as usize])
-    })
-}
-
-/// If `ops` begins with steps that treat each die by itself, and then a sum or a count: how many
-/// steps they are, and that reducer.
-pub(super) fn adding_reducer<'c>(code: &'c Code, ops: &[Op]) -> Option<(usize, &'c Reducer)> {
-    let is_by_die = |step: &&Step| match step {
-        Step::Rolling(rolling) => !rolling.unique,
-        Step::Rank(..) => false,
-        Step::Filter { .. } | Step::Change(_) | Step::Mark(_) => true,
-    };
-    let steps = leading_steps(code, ops).take_while(is_by_die).count();
-    let Op::Reduce(Leave::Value, reducer) = ops[steps] else {
-        return None;
-    };
-    let reducer = &code.reducers[reducer as usize];
-    matches!(reducer, Reducer::Sum | Reducer::Count(_)).then_some((steps, reducer))
 }
 
 /// Fails the lanes in which the pool could not end, and gives each lane's count.
@@ -79,8 +58,8 @@ fn open<'s, T: Lane>(batch: &mut Batch<'s, T>, pool: &Pool) -> Ran<PerLane<'s, T
         ..
     } = batch;
     let may_be_zero = |sides| stack.same(sides).is_none_or(|same| same == Scalar::ZERO);
-    let may_lack_sides = code.dialect.rounds_dice()
-        && matches!(pool.die, Die::Range { sides, .. } if may_be_zero(sides));
+    let may_lack_sides =
+        pool.may_lack_sides && matches!(pool.die, Die::Range { sides, .. } if may_be_zero(sides));
     if pool.unchecked.is_empty() && !may_lack_sides {
         return Ok(stack.operand(pool.count));
     }
@@ -128,7 +107,7 @@ impl<'s, T: Lane> FirstDice<'_, 's, T> {
     fn total_by_chunks(
         &self,
         batch: &mut Batch<'s, T>,
-        steps: usize,
+        steps: &[Step],
         reducer: &Reducer,
     ) -> Ran<PerLane<'s, T>> {
         let start = batch.control.pc;
@@ -139,7 +118,7 @@ impl<'s, T: Lane> FirstDice<'_, 's, T> {
             batch.control.pc = start;
             let mut dice = self.deal(batch, first..self.most.min(first + CHUNK))?;
             let mut largest = 0;
-            for step in leading_steps(batch.code, batch.ahead()) {
+            for step in steps {
                 batch.control.pc += 1;
                 step::apply(batch, step, &mut dice)?;
                 largest = largest.max(dice.len());
@@ -150,7 +129,7 @@ impl<'s, T: Lane> FirstDice<'_, 's, T> {
             let part = reduce::value(batch, reducer, &mut dice)?;
             total = total.add_part(part, &mut batch.control)?;
         }
-        batch.control.pc = start + steps + 1;
+        batch.control.pc = start + steps.len() + 1;
         Ok(total)
     }
 }

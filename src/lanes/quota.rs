@@ -4,8 +4,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::column::{Lane, Shelf};
+use crate::code::{Code, scratch_bytes};
 use crate::limits::Limit;
-use crate::program::{Code, scratch_bytes};
 
 /// Why a batch was not finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,14 +2,13 @@
 
 use super::batch::Batch;
 use super::column::Lane;
-use super::quota::{Ran, Stop};
-use super::rank;
+use super::quota::Ran;
 use super::rows::Rows;
-use super::values::{PerLane, hull};
+use super::values::PerLane;
+use super::{rank, runs};
 use crate::arith::{Binary, Scalar, Unary};
-use crate::dice::PoolFunction::{Distinct, Matches, Mode, Straight};
 use crate::dice::{Reducer, Scoring};
-use crate::program::Leave;
+use crate::ir::Leave;
 
 /// The instruction that ends a pool.
 pub(super) fn reduce<T: Lane>(batch: &mut Batch<'_, T>, reducer: &Reducer, leave: Leave) -> Ran {
@@ -69,8 +68,18 @@ pub(super) fn value<'s, T: Lane>(
             let mean = sum.binary(Binary::FloorDiv, divisor, control)?;
             mean.unary(Unary::Floor, control)
         }
-        Reducer::Join => join(batch, dice),
-        Reducer::Sets(..) | Reducer::Function(_) => sets(batch, reducer, dice),
+        Reducer::Join => match &dice.columns[..] {
+            [only] if !dice.ragged => {
+                let tags = batch.shelf.filled(T::of(Scalar::TEXT_TAG));
+                Ok(PerLane::Mixed(only.clone(), tags))
+            }
+            _ => by_lane(batch, reducer, dice),
+        },
+        Reducer::Sets(n, test) => runs::sets(batch, *n, test, dice),
+        Reducer::Function(function) => match runs::function(batch, *function, dice) {
+            Some(values) => Ok(values),
+            None => by_lane(batch, reducer, dice),
+        },
     }
 }
 
@@ -100,82 +109,25 @@ fn score<'s, T: Lane>(
     Ok(PerLane::whole(scores, (low * len, high * len)))
 }
 
-fn join<'s, T: Lane>(batch: &mut Batch<'s, T>, dice: &Rows<'s, T>) -> Ran<PerLane<'s, T>> {
-    if let ([only], false) = (&dice.columns[..], dice.ragged) {
-        let tags = batch.shelf.filled(T::of(Scalar::TEXT_TAG));
-        return Ok(PerLane::Mixed(only.clone(), tags));
-    }
-    let mut faces = Vec::new();
-    batch.control.each_lane(|lane| {
-        let dice = dice.columns.iter().map(|row| row[lane]);
-        let present = dice.filter(|&die| die != T::ABSENT);
-        faces.clear();
-        faces.extend(present.map(|die| Scalar::text(die.wide() as usize)));
-        Reducer::Join.apply(&faces, &batch.stack.lane(lane), batch.code.texts.len())
-    })
-}
-
-/// The reducers that look at runs of equal or consecutive dice. The rows are in falling order.
-fn sets<'s, T: Lane>(
+/// Applies the reducer's own rule to each lane's dice, for one that has no vector form.
+fn by_lane<'s, T: Lane>(
     batch: &mut Batch<'s, T>,
     reducer: &Reducer,
     dice: &Rows<'s, T>,
 ) -> Ran<PerLane<'s, T>> {
-    let one = T::of(1);
-    let mut run = batch.shelf.zeros();
-    let mut best = batch.shelf.zeros();
-    let mut mode = batch.shelf.zeros();
-    let absent = batch.shelf.filled(T::ABSENT);
-    let wanted = if let Reducer::Sets(n, _) = reducer {
-        rank::amounts(batch, *n, dice)?
-    } else {
-        batch.shelf.take()
+    let is_text = dice.text || matches!(reducer, Reducer::Join);
+    let face = |die: T| match is_text {
+        true => Scalar::text(die.wide() as usize),
+        false => Scalar::int(die.wide()),
     };
-    // The length of the run of equal dice that ends at `die`.
-    let longer =
-        move |run: T, die: T, before: T| (run & T::mask(die == before)).plus(one) & die.is_there();
-    let befores = std::iter::once(&absent).chain(&dice.columns);
-    for (row, before) in dice.columns.iter().zip(befores) {
-        match reducer {
-            Reducer::Function(Distinct) => best
-                .update([row, before], move |count, [die, before]| {
-                    count.minus(T::mask(die != before) & die.is_there())
-                }),
-            Reducer::Function(Straight) => {
-                run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
-                    let next = (run & T::mask(die.plus(one) == before)).plus(one) & die.is_there();
-                    let run = if die == before { run } else { next };
-                    (run, best.max(run))
-                })
-            }
-            Reducer::Sets(_, test) => {
-                let passes = batch.tester().matching(test, row)?;
-                let count = move |run: T, sets: T, [die, before, passes, n]: [T; 4]| {
-                    let run = longer(run, die, before);
-                    (run, sets.minus(passes & T::mask(run == n.max(one))))
-                };
-                run.update_with(&mut best, [row, before, &passes, &wanted], count)
-            }
-            Reducer::Function(Mode) => {
-                run.update([row, before], move |run, [die, before]| {
-                    longer(run, die, before)
-                });
-                best.update_with(&mut mode, [&run, row], |best, mode, [run, die]| {
-                    if run > best { (run, die) } else { (best, mode) }
-                })
-            }
-            Reducer::Function(Matches) => {
-                run.update_with(&mut best, [row, before], move |run, best, [die, before]| {
-                    let run = longer(run, die, before);
-                    (run, best.max(run))
-                })
-            }
-            Reducer::Sum | Reducer::Ranked(..) | Reducer::Count(_) => return Err(Stop::Decline),
-            Reducer::Mean { .. } | Reducer::Size | Reducer::Join => return Err(Stop::Decline),
-        };
-    }
-    if let Reducer::Function(Mode) = reducer {
-        return Ok(PerLane::whole(mode, hull(dice.bounds, (0, 0))));
-    }
-    Ok(PerLane::whole(best, (0, dice.len() as i64)))
+    let mut faces = Vec::new();
+    batch.control.each_lane(|lane| {
+        let own = dice.columns.iter().map(|row| row[lane]);
+        faces.clear();
+        faces.extend(own.filter(|&die| die != T::ABSENT).map(face));
+        if reducer.needs_order() {
+            faces.reverse();
+        }
+        reducer.apply(&faces, &batch.stack.lane(lane), batch.code.texts.len())
+    })
 }

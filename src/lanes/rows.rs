@@ -8,7 +8,7 @@ use super::quota::{Ran, Stop};
 use super::sort::sort_in_pairs;
 use super::values::{PerLane, Whole, fitting, hull, range, times};
 use crate::arith::{Binary, Scalar};
-use crate::dice::Interval;
+use crate::dice::{End, Interval, Lone};
 
 #[derive(Clone, Default)]
 pub(super) struct Rows<'s, T: Lane> {
@@ -117,14 +117,12 @@ impl<'s, T: Lane> Rows<'s, T> {
     /// Keeps the rows that would be `kept` once sorted. One at either end is found in one pass.
     pub fn keep(&mut self, kept: Range<usize>) {
         let len = self.len();
-        if self.sorted || kept.len() == len || kept.is_empty() {
-            // No die needs to move.
-        } else if kept == (0..1) || kept == (1..len) {
-            (1..len).for_each(|row| self.order(0, row));
-        } else if kept == (0..len - 1) || kept == (len - 1..len) {
-            (0..len - 1).for_each(|row| self.order(row, len - 1));
-        } else {
-            self.sort();
+        // The rows fall, so the lowest of their places is that of the highest die.
+        match Lone::of(&kept, len).map(|lone| lone.end) {
+            _ if self.sorted || kept.len() == len || kept.is_empty() => {}
+            Some(End::Lowest) => (1..len).for_each(|row| self.order(0, row)),
+            Some(End::Highest) => (0..len - 1).for_each(|row| self.order(row, len - 1)),
+            None => self.sort(),
         }
         self.columns.truncate(kept.end);
         self.columns.drain(..kept.start.min(kept.end));

@@ -5,7 +5,7 @@ use super::column::{Column, LANES, Lane, Shelf};
 use super::quota::{Ran, Stop};
 use crate::arith::{Binary, Compare, Scalar};
 use crate::dice::{Interval, Member, Operand, Written};
-use crate::program::Range;
+use crate::ir::Range;
 
 #[derive(Clone)]
 pub(super) enum PerLane<'s, T: Lane> {

@@ -6,7 +6,7 @@ use super::column::{Column, Lane};
 use super::deal::{AddFace, Dealt, EXTRA, word_sides};
 use super::quota::Ran;
 use crate::dice::{Die, Faces, Interval};
-use crate::program::Range;
+use crate::ir::Range;
 use crate::rng::Batching;
 
 /// A die of consecutive numbers that is cut from 16-bit words.

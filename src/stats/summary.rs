@@ -10,9 +10,9 @@ use dashu_int::ops::Gcd;
 
 use super::method::Method;
 use crate::arith::Scalar;
+use crate::code::Code;
 use crate::dice::End;
 use crate::error::Error;
-use crate::program::Code;
 use crate::value::Value;
 
 /// What an engine found out about one result.

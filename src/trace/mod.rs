@@ -21,8 +21,9 @@ pub(crate) use style::isolated;
 pub use tree::{Die, Outcome, Role, Term, TermKind};
 
 use crate::arith::{Form, Scalar};
+use crate::code::Code;
 use crate::error::{Error, Warning};
-use crate::program::{Code, Program};
+use crate::program::Program;
 use crate::value::Value;
 use crate::vm::{Face, Machine, Source, Vm};
 

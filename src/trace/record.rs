@@ -3,12 +3,11 @@
 use std::sync::OnceLock;
 
 use crate::arith::{Binary, Form, Scalar};
-use crate::code::Note;
+use crate::code::{Code, Note, Op};
 use crate::dice::{self, Badge, Color, Slots};
 use crate::error::Warning;
 use crate::ir::Shape;
 use crate::limits::Limit;
-use crate::program::{Code, Op};
 use crate::vm::{Cell, Observer, Rolled};
 
 pub(super) const NONE: u32 = u32::MAX;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::scratch::Scratch;
-use crate::program::Code;
+use crate::code::Code;
 use crate::syntax::same_name;
 use crate::value::Value;
 
