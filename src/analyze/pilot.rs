@@ -11,7 +11,7 @@ use crate::error::{Error, Warning};
 use crate::lanes::{Histograms, LANES};
 use crate::limits::Limit;
 use crate::rng::{Generator, block_seeds};
-use crate::vm::{Machine, Observer, Scratch, Source};
+use crate::vm::{Machine, Observer, Scratch, Supply};
 
 /// The runs from which the price of one is judged, if they are cheap.
 const RUNS: u64 = 32;
@@ -92,7 +92,7 @@ pub(super) fn earned_warnings(code: &Code, params: &[i64]) -> Vec<Warning> {
         code,
         warnings: Vec::new(),
     };
-    let source = Source::Generator(&mut generator);
+    let source = Supply::Generator(&mut generator);
     let mut machine = Machine::new(code, source, &mut scratch, watcher);
     let prices = Prices::new(code);
     let mut spent = 0_u64;

@@ -8,7 +8,7 @@ use crate::code::{Code, Op};
 use crate::dice::{Each, Reducer};
 use crate::error::Error;
 use crate::rng::Generator;
-use crate::vm::{Cell, Machine, Observer, Rolled, Scratch, Source};
+use crate::vm::{Cell, Machine, Observer, Rolled, Scratch, Supply};
 
 /// About how many nanoseconds the parts of a program's runs take.
 pub(super) struct Prices {
@@ -122,7 +122,7 @@ impl<'a> Runner<'a> {
 
     /// Makes a run, and gives its slots. Setting `cancel` cuts it short with an error.
     pub fn run(&mut self, cancel: Option<&AtomicBool>) -> Result<&[Cell], Error> {
-        let source = Source::Generator(&mut self.generator);
+        let source = Supply::Generator(&mut self.generator);
         let mut machine = Machine::new(self.code, source, &mut self.scratch, Canceller(cancel));
         let ran = machine.run(self.params);
         self.spent = self.spent.saturating_add(self.prices.of(&machine));

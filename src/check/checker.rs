@@ -24,7 +24,7 @@ pub(super) enum Position {
 
 /// All that a check finds.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct CheckedProgram {
     pub ir: Ir,
     /// In the order of their nodes.
     pub terms: Vec<Shown>,
@@ -36,7 +36,7 @@ pub(super) struct Checker<'a> {
     pub settings: Settings<'a>,
     pub source: &'a SourceMap,
     pub scope: Scope<'a>,
-    pub found: Findings,
+    pub found: CheckedProgram,
     /// How many instructions the ir will become.
     pub instructions: usize,
     /// The instructions that unfinished terms already owe, so that an error points at the first
@@ -56,7 +56,7 @@ impl<'a> Checker<'a> {
             settings,
             source,
             scope: Scope::new(OpenBags::new(settings)),
-            found: Findings::default(),
+            found: CheckedProgram::default(),
             instructions: 0,
             owed: 0,
             overhead: 0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::checker::{Checked, Checker};
 use super::operands::check_range;
 use crate::arith::Compare;
-use crate::dice::{Die, FaceList, Interval, Operand};
+use crate::dice::{DieSpec, FaceList, Interval, Operand};
 use crate::error::{Error, Span};
 use crate::limits::Limit;
 use crate::source::SourceMap;
@@ -17,7 +17,7 @@ pub(super) fn listed_die<'a>(
     checker: &mut Checker<'a>,
     members: &[Member<'a>],
     span: Span,
-) -> Checked<Die> {
+) -> Checked<DieSpec> {
     let mut runs = Vec::new();
     let mut texts = 0;
     for member in members {
@@ -44,7 +44,7 @@ pub(super) fn listed_die<'a>(
     allowed.map_err(|limit| checker.fault(limit, span))?;
     if let (&[(first, _)], 0) = (&runs[..], texts) {
         let sides = Operand::int(faces as i64);
-        return Ok(Die::Range { first, sides });
+        return Ok(DieSpec::Range { first, sides });
     }
     if texts != 0 && texts != runs.len() {
         let message = "a die cannot mix texts and numbers";
@@ -54,7 +54,7 @@ pub(super) fn listed_die<'a>(
             "put the numbers in quotes too",
         ));
     }
-    Ok(Die::Listed(Arc::new(FaceList::new(runs, texts > 0))))
+    Ok(DieSpec::Listed(Arc::new(FaceList::new(runs, texts > 0))))
 }
 
 fn numbers(source: &SourceMap, low: &Expr<'_>, high: &Expr<'_>) -> Checked<Interval> {

@@ -7,8 +7,8 @@ use super::operands::Operands;
 use super::order::in_order;
 use crate::arith::Compare;
 use crate::dice::{
-    Badge, Change, Die, Explosion, Mark, Member, Operand, Rank, Reducer, Rolling, Scoring, Step,
-    Test,
+    Badge, Change, DieSpec, Explosion, Mark, Member, Operand, Rank, Reducer, Rolling, Scoring,
+    Step, Test,
 };
 use crate::error::{Error, Span};
 use crate::ir::{PoolValue, PoolView};
@@ -29,7 +29,7 @@ pub(super) fn plan<'a>(
     checker: &mut Checker<'a>,
     operands: &mut Operands,
     modifiers: &[Modifier<'a>],
-    die: Option<&Die>,
+    die: Option<&DieSpec>,
 ) -> Checked<Plan> {
     if modifiers.is_empty() {
         return Ok(Plan::default());
@@ -53,7 +53,7 @@ pub(super) fn plan<'a>(
 struct Planner<'p, 'a> {
     checker: &'p mut Checker<'a>,
     operands: &'p mut Operands,
-    die: Option<&'p Die>,
+    die: Option<&'p DieSpec>,
     /// The modifier at hand.
     span: Span,
     plan: Plan,
@@ -65,7 +65,7 @@ impl<'a> Planner<'_, 'a> {
         match action {
             Action::Reroll { once, test } => {
                 let mut rolling = self.rolling()?;
-                let test = self.test_or(test, Die::lowest)?;
+                let test = self.test_or(test, DieSpec::lowest)?;
                 match once {
                     true => rolling.once = test,
                     false => rolling.reroll = test,
@@ -85,7 +85,7 @@ impl<'a> Planner<'_, 'a> {
             } => {
                 let mut rolling = self.rolling()?;
                 rolling.explosion = Some(Explosion {
-                    test: self.test_or(test, Die::highest)?,
+                    test: self.test_or(test, DieSpec::highest)?,
                     compound,
                     penetrate,
                     limit: limit.map(|n| self.amount(Some(n), 0)).transpose()?,
@@ -117,8 +117,8 @@ impl<'a> Planner<'_, 'a> {
             Action::Badge(badge, test) => {
                 let test = match badge {
                     Badge::Paint(_) => self.test_or_any(test)?,
-                    Badge::Critical => self.test_or(test, Die::highest)?,
-                    Badge::Fumble => self.test_or(test, Die::lowest)?,
+                    Badge::Critical => self.test_or(test, DieSpec::highest)?,
+                    Badge::Fumble => self.test_or(test, DieSpec::lowest)?,
                 };
                 self.step(Step::Mark(Mark::Dice(badge, test)));
             }
@@ -140,11 +140,11 @@ impl<'a> Planner<'_, 'a> {
                 self.scoring.success.push(test);
             }
             Action::Double(test) => {
-                let test = self.test_or(test, Die::highest)?;
+                let test = self.test_or(test, DieSpec::highest)?;
                 self.scoring.double.extend(test);
             }
             Action::Failure(test) => {
-                let test = self.test_or(test, Die::lowest)?;
+                let test = self.test_or(test, DieSpec::lowest)?;
                 self.scoring.failure.extend(test);
             }
             Action::Total(total) => return self.total(total),
@@ -203,7 +203,7 @@ impl<'a> Planner<'_, 'a> {
     fn test_or(
         &mut self,
         test: Option<tree::Test<'a>>,
-        face: fn(&Die) -> Operand,
+        face: fn(&DieSpec) -> Operand,
     ) -> Checked<Test> {
         match (test, self.die) {
             (Some(test), _) => self.test(test),

@@ -4,7 +4,7 @@ use super::checker::{Checked, Checker};
 use super::expr::need_number;
 use super::scope::Meaning;
 use crate::arith::Unary;
-use crate::dice::{Member, Operand, Role, Test};
+use crate::dice::{Member, NumberRole, Operand, Test};
 use crate::error::{Error, Span};
 use crate::ir::{Lead, NodeId, NodeKind, Placed, Range, Type};
 use crate::source::SourceMap;
@@ -38,7 +38,7 @@ impl<'a> Operands {
         &mut self,
         checker: &mut Checker<'a>,
         expr: &'a Expr<'a>,
-        role: Role,
+        role: NumberRole,
     ) -> Checked<Operand> {
         let limits = checker.settings.limits;
         if let Kind::Number(value) = expr.kind {
@@ -56,7 +56,7 @@ impl<'a> Operands {
         let mut value = self.setting(checker, expr)?;
         need_number(checker.facts(value).ty, expr.span)?;
         let range = checker.facts(value).range;
-        if checker.settings.dialect.rounds_dice() && role != Role::Amount && !range.whole {
+        if checker.settings.dialect.rounds_dice() && role != NumberRole::Amount && !range.whole {
             value = checker.unary(Unary::Round, value, expr.span);
         }
         if !fits(range) {
@@ -78,7 +78,7 @@ impl<'a> Operands {
         default: i64,
     ) -> Checked<Operand> {
         match expr {
-            Some(expr) => self.whole(checker, expr, Role::Amount),
+            Some(expr) => self.whole(checker, expr, NumberRole::Amount),
             None => Ok(Operand::int(default)),
         }
     }

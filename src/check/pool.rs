@@ -6,7 +6,7 @@ use super::guards::Guard;
 use super::modifiers::{Plan, plan};
 use super::operands::Operands;
 use super::scope::Meaning;
-use crate::dice::{Die, Operand, Pool, Reducer, Role, Step, Written};
+use crate::dice::{DieSpec, NumberRole, Operand, PoolStart, Reducer, Step, Written};
 use crate::error::{Error, Span};
 use crate::ir::{
     DiceBounds, NodeId, NodeKind, Origin, Placed, PoolNode, PoolValue, PoolView, Reach, Shape, Type,
@@ -107,10 +107,10 @@ impl<'a> PoolDraft<'a> {
                 hint,
             ));
         }
-        self.operands.whole(checker, count, Role::Count)
+        self.operands.whole(checker, count, NumberRole::Count)
     }
 
-    fn modifiers(&mut self, checker: &mut Checker<'a>, die: Option<&Die>) -> Checked<()> {
+    fn modifiers(&mut self, checker: &mut Checker<'a>, die: Option<&DieSpec>) -> Checked<()> {
         self.plan = plan(checker, &mut self.operands, self.pool.modifiers, die)?;
         Ok(())
     }
@@ -125,13 +125,13 @@ impl<'a> PoolDraft<'a> {
         let die = match sides {
             Sides::Number(sides) => {
                 let role = match checker.settings.dialect.rounds_dice() {
-                    true => Role::SidesOrNone,
-                    false => Role::Sides,
+                    true => NumberRole::SidesOrNone,
+                    false => NumberRole::Sides,
                 };
                 let sides = self.operands.whole(checker, sides, role)?;
-                Die::Range { first: 1, sides }
+                DieSpec::Range { first: 1, sides }
             }
-            Sides::Fudge => Die::Range {
+            Sides::Fudge => DieSpec::Range {
                 first: -1,
                 sides: Operand::int(3),
             },
@@ -148,8 +148,8 @@ impl<'a> PoolDraft<'a> {
             true => 0..steps.len() as u32,
             false => 0..0,
         };
-        let may_lack_sides = matches!(die, Die::Range { sides, .. } if checker.found.ir.operand_range(sides).low == 0);
-        Ok(Origin::Roll(Pool {
+        let may_lack_sides = matches!(die, DieSpec::Range { sides, .. } if checker.found.ir.operand_range(sides).low == 0);
+        Ok(Origin::Roll(PoolStart {
             count,
             die,
             may_lack_sides,

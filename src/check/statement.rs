@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::checker::{Checked, Checker, Findings};
+use super::checker::{Checked, CheckedProgram, Checker};
 use super::expr::no_one_value;
 use super::scope::{Home, Meaning};
 use super::settings::Settings;
@@ -15,7 +15,7 @@ use crate::syntax::tree::Statement;
 use crate::syntax::{is_usable_name, name_key};
 
 /// Reads and checks a program. An error's span is still one of the source map.
-pub(crate) fn check(settings: Settings<'_>, source: &SourceMap) -> Checked<Findings> {
+pub(crate) fn check(settings: Settings<'_>, source: &SourceMap) -> Checked<CheckedProgram> {
     // Enough for the tree and the ir of a short formula.
     let arena = Bump::with_capacity(960);
     let mut checker = Checker::new(settings, source);

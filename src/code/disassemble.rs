@@ -6,7 +6,7 @@ use super::op::Op;
 use super::tables::Code;
 use crate::arith::{Binary, Scalar};
 use crate::dice::{
-    Change, Die, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test,
+    Change, DieSpec, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test,
 };
 use crate::ir::{Leave, Take};
 use crate::value::Value;
@@ -98,9 +98,9 @@ impl Listing<'_> {
         }
     }
 
-    fn die(&self, die: &Die) -> String {
+    fn die(&self, die: &DieSpec) -> String {
         const SHOWN: u64 = 8;
-        if let Die::Range { first: 1, sides } = die {
+        if let DieSpec::Range { first: 1, sides } = die {
             return self.operand(*sides);
         }
         let faces: Faces<'_> = die.faces(&crate::dice::Written);

@@ -11,7 +11,7 @@ use super::sum::as_one_sum;
 use super::tables::{Code, Note};
 use super::verify::verify;
 use crate::arith::{Binary, Scalar};
-use crate::dice::{HasOperands, Operand, Pool, Reducer, Step};
+use crate::dice::{HasOperands, Operand, PoolStart, Reducer, Step};
 use crate::error::Span;
 use crate::ir::{
     Arm, Call, Ir, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Shown, Take, Watch,
@@ -332,9 +332,9 @@ impl Emitter<'_> {
     }
 
     /// `steps` is the place of the pool's first step in their table.
-    fn roll(&mut self, first: &Pool, pool: &PoolNode, steps: u32, leave: Leave, span: Span) {
+    fn roll(&mut self, first: &PoolStart, pool: &PoolNode, steps: u32, leave: Leave, span: Span) {
         let index = self.code.pools.len() as u32;
-        self.code.pools.push(Pool {
+        self.code.pools.push(PoolStart {
             count: self.in_slots(&first.count),
             die: self.in_slots(&first.die),
             may_lack_sides: first.may_lack_sides,

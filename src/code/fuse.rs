@@ -1,8 +1,10 @@
 //! Choosing a kernel for a pool. It looks at the pool's shape, never at particular dice.
 
-use super::fused::{Cost, Count, Fold, Kernel, MOST_STORED, Method, SMALL, Stored, Window};
+use super::fused::{
+    Cost, Count, Kernel, KernelMethod, MOST_STORED, QuickFold, SMALL, Stored, Window,
+};
 use crate::dice::{
-    Die, End, Lone, Member, Operand, PoolShape, Rank, Reducer, Stages, Step, Test, Written,
+    DieSpec, End, Lone, Member, Operand, PoolShape, Rank, Reducer, Stages, Step, Test, Written,
 };
 use crate::ir::{NodeId, Origin, PoolNode};
 use crate::rng::Batching;
@@ -13,7 +15,7 @@ pub(super) fn kernel(pool: &PoolNode, place: impl Fn(NodeId) -> Option<u32>) -> 
     let Origin::Roll(first_dice) = &pool.origin else {
         return None;
     };
-    let Die::Range { first, sides } = first_dice.die else {
+    let DieSpec::Range { first, sides } = first_dice.die else {
         return None;
     };
     let sides = sides.written()?;
@@ -72,11 +74,11 @@ struct Chooser<'a> {
 
 impl Chooser<'_> {
     /// The cheapest way to roll the pool.
-    fn method(&self, place: impl Fn(NodeId) -> Option<u32>) -> Option<Method> {
-        let fold = |fold| Method::Fold(fold, Window::default());
+    fn method(&self, place: impl Fn(NodeId) -> Option<u32>) -> Option<KernelMethod> {
+        let fold = |fold| KernelMethod::Fold(fold, Window::default());
         let fits = self.dice().is_none_or(|dice| dice <= MOST_STORED);
         match self.stages.shape() {
-            PoolShape::Sum => return Some(fold(Fold::Sum)),
+            PoolShape::Sum => return Some(fold(QuickFold::Sum)),
             PoolShape::Count(test) => return self.count(test, place),
             PoolShape::Keep(rank, n) => {
                 if let Some(lone) = self.lone(rank, n.written()?) {
@@ -85,13 +87,13 @@ impl Chooser<'_> {
             }
             PoolShape::Exploding(explosion) => {
                 if fits && !explosion.compound && !explosion.penetrate {
-                    return self.window(&explosion.test).map(Method::Exploding);
+                    return self.window(&explosion.test).map(KernelMethod::Exploding);
                 }
             }
             PoolShape::Staged => {}
         }
         let stored = self.stored().filter(|_| fits)?;
-        Some(Method::Stored(Box::new(stored)))
+        Some(KernelMethod::Stored(Box::new(stored)))
     }
 
     /// The number of dice, if it is written.
@@ -108,25 +110,25 @@ impl Chooser<'_> {
         is_written.then(|| Window::new(interval, self.first))
     }
 
-    fn count(&self, test: &Test, place: impl Fn(NodeId) -> Option<u32>) -> Option<Method> {
+    fn count(&self, test: &Test, place: impl Fn(NodeId) -> Option<u32>) -> Option<KernelMethod> {
         if let [Member::Is(relation, Operand::Slot(node))] = *test.members() {
             let member = Member::Is(relation, Operand::Slot(place(NodeId(node))?));
-            return Some(Method::CountComputed(Box::new(member)));
+            return Some(KernelMethod::CountComputed(Box::new(member)));
         }
-        Some(Method::Fold(Fold::Count, self.window(test)?))
+        Some(KernelMethod::Fold(QuickFold::Count, self.window(test)?))
     }
 
     /// The fold that keeps or drops one die, if that is what the rank does.
-    fn lone(&self, rank: Rank, n: i64) -> Option<Fold> {
+    fn lone(&self, rank: Rank, n: i64) -> Option<QuickFold> {
         // To keep the one highest or lowest die is the same rule for any number of dice.
         let keeps_one = n == 1 && matches!(rank, Rank::KeepHighest | Rank::KeepLowest);
         let dice = if keeps_one { 2 } else { self.dice()? };
         let Lone { end, is_kept } = Lone::of(&rank.window(n, dice), dice)?;
         Some(match (end, is_kept) {
-            (End::Highest, true) => Fold::Highest,
-            (End::Lowest, true) => Fold::Lowest,
-            (End::Highest, false) => Fold::DropHighest,
-            (End::Lowest, false) => Fold::DropLowest,
+            (End::Highest, true) => QuickFold::Highest,
+            (End::Lowest, true) => QuickFold::Lowest,
+            (End::Highest, false) => QuickFold::DropHighest,
+            (End::Lowest, false) => QuickFold::DropLowest,
         })
     }
 

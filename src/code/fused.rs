@@ -76,7 +76,7 @@ pub(crate) struct Kernel {
     pub batching: Batching,
     pub first: i64,
     pub count: Count,
-    pub method: Method,
+    pub method: KernelMethod,
     pub cost: Cost,
 }
 
@@ -139,9 +139,9 @@ impl Window {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Method {
+pub(crate) enum KernelMethod {
     /// The window is that of a count.
-    Fold(Fold, Window),
+    Fold(QuickFold, Window),
     /// A count against a slot.
     CountComputed(Box<Member>),
     /// The sum of dice that explode without limit.
@@ -167,7 +167,7 @@ pub(crate) struct Stored {
 
 /// A reduction that needs two running numbers at most, and no dice stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fold {
+pub(crate) enum QuickFold {
     Sum,
     Count,
     Highest,
@@ -179,7 +179,7 @@ pub(crate) enum Fold {
 /// The sum so far, and the highest or lowest index.
 type Running = (u64, u64);
 
-impl Fold {
+impl QuickFold {
     pub const ALL: [Self; 6] = [
         Self::Sum,
         Self::Count,
@@ -238,7 +238,7 @@ impl Fold {
     }
 }
 
-/// A [`Fold`] of a known number of dice, at least one.
+/// A [`QuickFold`] of a known number of dice, at least one.
 #[derive(Clone, Debug)]
 pub(crate) struct Plain {
     pub batching: Batching,
@@ -254,7 +254,12 @@ impl Plain {
     pub const SIZES: u8 = 16;
 
     #[inline]
-    pub fn new(batching: Batching, (fold, window): (Fold, Window), dice: u32, factor: i64) -> Self {
+    pub fn new(
+        batching: Batching,
+        (fold, window): (QuickFold, Window),
+        dice: u32,
+        factor: i64,
+    ) -> Self {
         let size = if dice < Self::SIZES.into() && dice <= batching.size {
             dice as u8
         } else {
@@ -271,7 +276,7 @@ impl Plain {
 
     /// A kernel's pool, if it is plain, and what its first faces add.
     pub fn of(kernel: &Kernel, factor: i64) -> Option<(Self, i64)> {
-        let (&Method::Fold(fold, window), Count::Fixed(dice @ 1..)) =
+        let (&KernelMethod::Fold(fold, window), Count::Fixed(dice @ 1..)) =
             (&kernel.method, kernel.count)
         else {
             return None;

@@ -6,7 +6,7 @@
 //! scopes nest, and jumps are relative.
 
 use crate::arith::{Binary, Compare, Unary};
-use crate::dice::{Each, Role};
+use crate::dice::{Each, NumberRole};
 use crate::ir::{Leave, Take};
 
 /// In the effects below, `p` is a cell whose dice matter.
@@ -43,7 +43,7 @@ pub(crate) enum Op {
     /// `a → its verdict`
     Verdict,
     /// `a → a`, if the role allows it
-    Whole(Role),
+    Whole(NumberRole),
 
     /// `→ p`: the first dice of `pools[i]`
     Roll(u32),

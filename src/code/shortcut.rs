@@ -7,8 +7,8 @@ use crate::arith::Unary;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shortcut {
-    /// At the `Roll` or `Repeat` that begins a pool: the places of its steps in their table, and that
-    /// of its reducer if only the value is wanted.
+    /// At the `Roll` or `Repeat` that begins a pool: the places of its steps in their table, and
+    /// that of its reducer if only the value is wanted.
     Pool {
         steps: Range<u32>,
         reducer: Option<u32>,

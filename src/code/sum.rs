@@ -3,10 +3,12 @@
 use smallvec::SmallVec;
 
 use super::fuse::kernel;
-use super::fused::{Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, Plain, Pools, SMALL, Straight};
+use super::fused::{
+    Count, Kernel, MOST_COMPUTED, MOST_EXTRA, Plain, Pools, QuickFold, SMALL, Straight,
+};
 use super::op::scratch_bytes;
 use crate::arith::{Binary, Unary};
-use crate::dice::Role;
+use crate::dice::NumberRole;
 use crate::ir::{Ir, NodeId, NodeKind, PoolNode};
 use crate::limits::{Limit, Limits};
 use crate::platform::descend;
@@ -154,7 +156,7 @@ impl Terms<'_> {
     /// makes that check itself.
     fn param(&self, mut id: NodeId) -> Option<u32> {
         if let NodeKind::Whole { value, role, .. } = self.ir[id].kind
-            && let (Role::Count, &NodeKind::Name(named)) = (role, &self.ir[value].kind)
+            && let (NumberRole::Count, &NodeKind::Name(named)) = (role, &self.ir[value].kind)
         {
             id = named;
         }
@@ -202,7 +204,7 @@ impl Terms<'_> {
             plain.push(pool);
             first_faces += first;
         }
-        let one_die = Fold::Sum as u8 * Plain::SIZES + 1;
+        let one_die = QuickFold::Sum as u8 * Plain::SIZES + 1;
         let pools = match &plain[..] {
             [die] if die.form == one_die && die.factor == 1 => Pools::Die(die.clone()),
             [pool] => Pools::One(pool.clone()),

@@ -6,7 +6,7 @@ use super::fused::Fused;
 use super::op::Op;
 use super::shortcut::Shortcut;
 use crate::arith::Scalar;
-use crate::dice::{HasOperands, Pool, Reducer, Slots, Step};
+use crate::dice::{HasOperands, PoolStart, Reducer, Slots, Step};
 use crate::error::{Error, Fault, MOST_WARNINGS, Span, Warning};
 use crate::ir::{Ir, Shown, Watch, misleading_count};
 use crate::limits::Limits;
@@ -22,7 +22,7 @@ pub(crate) struct Code {
     pub spans: SmallVec<[Span; 12]>,
     pub constants: Vec<Scalar>,
     pub texts: Vec<Box<str>>,
-    pub pools: SmallVec<[Pool; 2]>,
+    pub pools: SmallVec<[PoolStart; 2]>,
     pub steps: Vec<Step>,
     pub reducers: SmallVec<[Reducer; 2]>,
     /// Each with its instruction, in order.

@@ -7,7 +7,7 @@ use crate::arith::Scalar;
 
 /// A die as a plan names it, whose sides may be computed.
 #[derive(Clone, Debug)]
-pub(crate) enum Die {
+pub(crate) enum DieSpec {
     /// `sides` consecutive numbers from `first`. Only dice that start at 1 have computed sides.
     Range {
         first: i64,
@@ -59,7 +59,7 @@ impl FaceList {
     }
 }
 
-impl Die {
+impl DieSpec {
     #[inline]
     pub fn faces(&self, slots: &impl Slots) -> Faces<'_> {
         match self {
@@ -94,7 +94,7 @@ impl Die {
     }
 }
 
-impl HasOperands for Die {
+impl HasOperands for DieSpec {
     fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
         match self {
             Self::Range { sides, .. } => visit(sides),

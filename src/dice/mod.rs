@@ -1,6 +1,6 @@
 //! The rules of dice, written once. An engine supplies only the iteration.
 //!
-//! A pool is a [`Die`] rolled some number of times, a list of [`Step`]s, and a [`Reducer`] that
+//! A pool is a [`DieSpec`] rolled some number of times, a list of [`Step`]s, and a [`Reducer`] that
 //! gives its value.
 
 mod color;
@@ -21,11 +21,11 @@ mod tests;
 mod text;
 
 pub use color::Color;
-pub(crate) use die::{Die, FaceList, Faces};
+pub(crate) use die::{DieSpec, FaceList, Faces};
 pub(crate) use fold::{Fold, Mean, Sets, Sum, runs, sum};
 pub(crate) use function::{Gives, PoolFunction};
-pub(crate) use operand::{HasOperands, Interval, Operand, Role, Slots, Written};
-pub(crate) use pool::Pool;
+pub(crate) use operand::{HasOperands, Interval, NumberRole, Operand, Slots, Written};
+pub(crate) use pool::PoolStart;
 pub(crate) use rank::{End, Lone, Rank};
 pub(crate) use reduce::Reducer;
 pub(crate) use rolling::{Explosion, Rolling};

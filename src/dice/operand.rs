@@ -44,7 +44,7 @@ impl Operand {
         }
     }
 
-    /// The value of an operand that its [`Role`] has made whole.
+    /// The value of an operand that its [`NumberRole`] has made whole.
     #[inline]
     pub fn whole(self, slots: &impl Slots) -> i64 {
         self.get(slots).words().0
@@ -95,7 +95,7 @@ impl HasOperands for Operand {
 
 /// What a whole number is needed for, which decides the numbers allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum NumberRole {
     Count,
     Sides,
     /// Sides in a dialect where a die with none gives 0.
@@ -104,7 +104,7 @@ pub(crate) enum Role {
     Amount,
 }
 
-impl Role {
+impl NumberRole {
     pub fn bounds(self, limits: &Limits) -> Interval {
         match self {
             Self::Count => (0, limits.get(Limit::Dice) as i64),

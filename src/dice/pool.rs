@@ -1,15 +1,15 @@
 //! A pool's first dice, and the checks that come before they are drawn.
 
-use super::die::{Die, Faces};
+use super::die::{DieSpec, Faces};
 use super::operand::{Operand, Slots};
 use super::step::Step;
 use crate::error::Fault;
 
 /// The first dice of a pool.
 #[derive(Clone, Debug)]
-pub(crate) struct Pool {
+pub(crate) struct PoolStart {
     pub count: Operand,
-    pub die: Die,
+    pub die: DieSpec,
     /// Whether the die may have no sides, and then is not rolled.
     pub may_lack_sides: bool,
     /// The pool's steps if any that rolls has computed operands, and so is checked in each run
@@ -17,7 +17,7 @@ pub(crate) struct Pool {
     pub unchecked: std::ops::Range<u32>,
 }
 
-impl Pool {
+impl PoolStart {
     /// The die's faces and how many times to roll it, once the pool is known to end.
     #[inline(always)]
     pub fn open<'a>(

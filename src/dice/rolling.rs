@@ -1,6 +1,6 @@
 //! Rerolls and explosions: the steps that draw more faces.
 
-use super::die::Die;
+use super::die::DieSpec;
 use super::operand::{HasOperands, Operand, Slots};
 use super::test::{Member, Test, first_gap};
 use crate::arith::{Binary, Scalar};
@@ -10,7 +10,7 @@ use crate::error::Fault;
 /// explosion.
 #[derive(Clone, Debug)]
 pub(crate) struct Rolling {
-    pub die: Die,
+    pub die: DieSpec,
     /// Rerolled for as long as they match.
     pub reroll: Test,
     /// Rerolled once for each first die or extra roll.
@@ -51,7 +51,7 @@ impl Explosion {
 }
 
 impl Rolling {
-    pub fn new(die: Die) -> Self {
+    pub fn new(die: DieSpec) -> Self {
         Self {
             die,
             reroll: Test::default(),

@@ -29,15 +29,15 @@ fn any_of(members: &[(Compare, i64)]) -> Test {
     test
 }
 
-fn d(sides: i64) -> Die {
-    Die::Range {
+fn d(sides: i64) -> DieSpec {
+    DieSpec::Range {
         first: 1,
         sides: Operand::int(sides),
     }
 }
 
-fn listed(runs: &[Interval]) -> Die {
-    Die::Listed(Arc::new(FaceList::new(runs.to_vec(), false)))
+fn listed(runs: &[Interval]) -> DieSpec {
+    DieSpec::Listed(Arc::new(FaceList::new(runs.to_vec(), false)))
 }
 
 fn exploding(test: Test, limit: Option<Operand>) -> Option<Explosion> {
@@ -198,9 +198,9 @@ fn listed_faces_keep_their_order_and_repeats() {
         ),
         (2, Scalar::text(1), Scalar::int(5))
     );
-    assert!(Die::Listed(list.into()).is_text() && !die.is_text());
+    assert!(DieSpec::Listed(list.into()).is_text() && !die.is_text());
 
-    let computed = Die::Range {
+    let computed = DieSpec::Range {
         first: 1,
         sides: Operand::Slot(8),
     };
@@ -224,7 +224,7 @@ fn listed_faces_keep_their_order_and_repeats() {
 
 #[test]
 fn a_step_must_be_able_to_end() {
-    let check = |die: Die, reroll: &[(Compare, i64)], explosion| {
+    let check = |die: DieSpec, reroll: &[(Compare, i64)], explosion| {
         Rolling {
             reroll: any_of(reroll),
             explosion,
@@ -326,7 +326,7 @@ fn ro_is_spent_only_on_a_face_that_nothing_else_rejects() {
 #[test]
 fn a_pool_is_checked_before_its_first_die() {
     let open = |sides: u32, rolling: Rolling| {
-        let die = Die::Range {
+        let die = DieSpec::Range {
             first: 1,
             sides: Operand::Slot(sides),
         };
@@ -334,7 +334,7 @@ fn a_pool_is_checked_before_its_first_die() {
             die: die.clone(),
             ..rolling
         }))];
-        Pool {
+        PoolStart {
             count: Operand::Slot(3),
             die,
             may_lack_sides: true,
@@ -370,16 +370,17 @@ fn a_pool_is_checked_before_its_first_die() {
 #[test]
 fn roles_admit_their_numbers() {
     let limits = Limits::new().with(Limit::Dice, 10).with(Limit::Sides, 20);
-    let admitted =
-        |role: Role| [-1, 0, 10, 11, 21].map(|number| role.admit(Scalar::int(number), &limits));
+    let admitted = |role: NumberRole| {
+        [-1, 0, 10, 11, 21].map(|number| role.admit(Scalar::int(number), &limits))
+    };
     let dice = Err(Limit::Dice.into());
     let sides = Err(Limit::Sides.into());
     assert_eq!(
-        admitted(Role::Count),
+        admitted(NumberRole::Count),
         [Err(Fault::NegativeCount), Ok(0), Ok(10), dice, dice]
     );
     assert_eq!(
-        admitted(Role::Sides),
+        admitted(NumberRole::Sides),
         [
             Err(Fault::NoSides),
             Err(Fault::NoSides),
@@ -389,15 +390,15 @@ fn roles_admit_their_numbers() {
         ]
     );
     assert_eq!(
-        admitted(Role::SidesOrNone),
+        admitted(NumberRole::SidesOrNone),
         [Err(Fault::NoSides), Ok(0), Ok(10), Ok(11), sides]
     );
     assert_eq!(
-        admitted(Role::Amount),
+        admitted(NumberRole::Amount),
         [Err(Fault::NegativeAmount), Ok(0), Ok(10), Ok(11), Ok(21)]
     );
     assert_eq!(
-        Role::Count.admit(Scalar::ratio(1, 2).unwrap(), &limits),
+        NumberRole::Count.admit(Scalar::ratio(1, 2).unwrap(), &limits),
         Err(Fault::NotWhole)
     );
     assert_eq!(

@@ -11,13 +11,13 @@ use super::weight::Weight;
 use crate::error::{Fault, Span};
 
 /// A fault, and the text that raised it.
-pub(super) type Failure = (Fault, Span);
+pub(super) type PlacedFault = (Fault, Span);
 
 /// The weight that reaches no outcome.
 #[derive(Clone, PartialEq)]
 pub(super) struct Lost<W> {
     pub failed: W,
-    pub failure: Option<Failure>,
+    pub failure: Option<PlacedFault>,
     /// Cut from endless explosions.
     pub cut: W,
 }
@@ -43,7 +43,7 @@ impl<W: Weight> Lost<W> {
         }
     }
 
-    pub fn fail(&mut self, failure: Failure, weight: &W) {
+    pub fn fail(&mut self, failure: PlacedFault, weight: &W) {
         self.failed.add(weight);
         self.failure.get_or_insert(failure);
     }
@@ -78,7 +78,7 @@ impl<K, W: Weight> Dist<K, W> {
         }
     }
 
-    pub fn failing(failure: Failure) -> Self {
+    pub fn failing(failure: PlacedFault) -> Self {
         Self {
             items: SmallVec::new(),
             lost: Lost {
@@ -99,7 +99,7 @@ impl<K, W: Weight> Dist<K, W> {
         Self::weighed([], lost)
     }
 
-    pub fn of(outcome: Result<K, Failure>) -> Self {
+    pub fn of(outcome: Result<K, PlacedFault>) -> Self {
         outcome.map_or_else(Self::failing, Self::certain)
     }
 
@@ -193,7 +193,7 @@ impl<K, W: Weight> Dist<K, W> {
     pub fn map<L: Merge>(
         self,
         budget: &Budget<'_>,
-        mut rule: impl FnMut(K) -> Result<L, Failure>,
+        mut rule: impl FnMut(K) -> Result<L, PlacedFault>,
     ) -> Found<Dist<L, W>> {
         if self.as_certain().is_some() {
             return self.then(budget, |only| Ok(Dist::of(rule(only))));
@@ -211,7 +211,7 @@ impl<K, W: Weight> Dist<K, W> {
         &self,
         other: &Dist<B, W>,
         budget: &Budget<'_>,
-        mut rule: impl FnMut(&K, &B) -> Result<L, Failure>,
+        mut rule: impl FnMut(&K, &B) -> Result<L, PlacedFault>,
     ) -> Found<Dist<L, W>> {
         if let (Some(a), Some(b)) = (self.as_certain(), other.as_certain()) {
             return Ok(Dist::of(rule(a, b)));
@@ -282,7 +282,7 @@ impl<K: Merge, W: Weight> Mix<K, W> {
     pub fn put(
         &mut self,
         budget: &Budget<'_>,
-        outcome: Result<K, Failure>,
+        outcome: Result<K, PlacedFault>,
         a: &W,
         b: &W,
     ) -> Found<()> {

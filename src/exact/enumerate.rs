@@ -7,7 +7,7 @@ use super::weight::Weight;
 use crate::code::Code;
 use crate::error::Fault;
 use crate::limits::Limit;
-use crate::vm::{Face, FaceSource, Machine, Request, Scratch, Source, Unobserved};
+use crate::vm::{Face, FaceSource, Machine, Request, Scratch, Supply, Unobserved};
 
 /// Counts through sequences of faces like an odometer whose wheels are added as a run asks for
 /// them.
@@ -65,7 +65,7 @@ pub(super) fn enumerate<W: Weight>(
     };
     loop {
         let mut machine =
-            Machine::new(code, Source::Faces(&mut odometer), &mut scratch, Unobserved);
+            Machine::new(code, Supply::Faces(&mut odometer), &mut scratch, Unobserved);
         let ran = machine.try_run(params);
         let last = machine.pc.min(code.ops.len() - 1);
         let work = (machine.work + 4 * machine.drawn) as usize;

@@ -10,8 +10,8 @@ use super::budget::{Budget, Found, INSTRUCTION, Refusal};
 use super::dist::{Dist, Lost};
 use super::need::Need;
 use super::numbers::Values;
-use super::odds::{Bindings, Cells, NodeOdds};
-use super::pool::{Brood, Cell};
+use super::odds::{Bindings, Hands, NodeOdds};
+use super::pool::{Brood, Hand};
 use super::steps::PoolWork;
 use super::weight::Weight;
 use crate::arith::{self, Binary, Scalar};
@@ -118,13 +118,13 @@ impl<'a, W: Weight> Evaluator<'a, W> {
                 let left = self.values(left)?;
                 let right = self.values_beside(right, &left)?;
                 let judged = left.pair(&right, budget, |&left, &right| {
-                    Ok(Cell::judged(left, relation.holds(left, right)))
+                    Ok(Hand::judged(left, relation.holds(left, right)))
                 });
-                return judged.map(NodeOdds::Cells);
+                return judged.map(NodeOdds::Hands);
             }
             NodeKind::Verdict(check) => {
-                let judged = self.node(*check)?.into_cells();
-                judged.map(budget, |cell| Ok(cell.verdict.into()))?
+                let judged = self.node(*check)?.into_hands();
+                judged.map(budget, |hand| Ok(hand.verdict.into()))?
             }
             NodeKind::Unjudged(check) => self.values(*check)?,
             NodeKind::Whole { value, role, .. } => {
@@ -142,7 +142,7 @@ impl<'a, W: Weight> Evaluator<'a, W> {
                 accepted,
             } => {
                 let last_roll = self.until(roll.node, condition, node.span)?;
-                self.names.0.insert(roll.node, NodeOdds::Cells(last_roll));
+                self.names.0.insert(roll.node, NodeOdds::Hands(last_roll));
                 let odds = self.node(accepted);
                 self.names.0.remove(&roll.node);
                 return odds;
@@ -153,11 +153,11 @@ impl<'a, W: Weight> Evaluator<'a, W> {
             NodeKind::Call(call) => {
                 let dice = self.node(call.pool)?;
                 if call.operands.is_empty() {
-                    return self.work(node.span).value(dice.into_cells(), &call.reducer);
+                    return self.work(node.span).value(dice.into_hands(), &call.reducer);
                 }
                 // What is lost with the dice is lost before any operand is rolled.
                 let _held = dice.hold(budget)?;
-                return NodeOdds::mix(dice.into_cells().gathered(), budget, |dice| {
+                return NodeOdds::mix(dice.into_hands().gathered(), budget, |dice| {
                     self.scope(&call.operands, &mut |this| {
                         this.work(node.span).value(dice.clone(), &call.reducer)
                     })
@@ -192,18 +192,18 @@ impl<'a, W: Weight> Evaluator<'a, W> {
     }
 
     fn name(&self, name: &Node, value: NodeId) -> Found<NodeOdds<W>> {
-        let cells = match &self.names.0[&value] {
-            NodeOdds::Cells(cells) => cells,
+        let hands = match &self.names.0[&value] {
+            NodeOdds::Hands(hands) => hands,
             values @ NodeOdds::Values(_) => return Ok(values.clone()),
         };
         if name.take() == Take::Value
             && name.facts.success != Success::Verdict
-            && let Some(only) = cells.as_certain()
+            && let Some(only) = hands.as_certain()
         {
             return Ok(NodeOdds::certain(only.value));
         }
-        let copy = self.work(name.span).copy(cells.clone(), name.take());
-        copy.map(NodeOdds::Cells)
+        let copy = self.work(name.span).copy(hands.clone(), name.take());
+        copy.map(NodeOdds::Hands)
     }
 
     fn chain(&mut self, id: NodeId) -> Found<NodeOdds<W>> {
@@ -236,8 +236,8 @@ impl<'a, W: Weight> Evaluator<'a, W> {
         if left.has_dice() || right.has_dice() {
             let joined = self
                 .work(span)
-                .join(op, left.into_cells(), right.into_cells());
-            return joined.map(NodeOdds::Cells);
+                .join(op, left.into_hands(), right.into_hands());
+            return joined.map(NodeOdds::Hands);
         }
         let left = left.into_values(self.budget)?;
         let right = right.into_values(self.budget)?;
@@ -254,8 +254,8 @@ impl<'a, W: Weight> Evaluator<'a, W> {
     ) -> Found<NodeOdds<W>> {
         let others = others.into_values(self.budget)?;
         let work = self.work(node.span);
-        let changed = work.each(each, node.demand.leave, dice.into_cells(), others);
-        changed.map(NodeOdds::Cells)
+        let changed = work.each(each, node.demand.leave, dice.into_hands(), others);
+        changed.map(NodeOdds::Hands)
     }
 
     fn clamp(&mut self, [value, low, high]: [NodeId; 3], span: Span) -> Found<Values<W>> {
@@ -303,19 +303,19 @@ impl<'a, W: Weight> Evaluator<'a, W> {
     }
 
     /// The last roll of an `until`. A try that is rejected counts for nothing.
-    fn until(&mut self, roll: NodeId, condition: NodeId, span: Span) -> Found<Cells<W>> {
+    fn until(&mut self, roll: NodeId, condition: NodeId, span: Span) -> Found<Hands<W>> {
         let budget = self.budget;
-        let rolls = self.node(roll)?.into_cells();
+        let rolls = self.node(roll)?.into_hands();
         let _held = budget.hold_bytes(rolls.bytes())?;
-        let tries = rolls.then(budget, |cell| {
-            let case = NodeOdds::Cells(Dist::certain(cell.clone()));
+        let tries = rolls.then(budget, |hand| {
+            let case = NodeOdds::Hands(Dist::certain(hand.clone()));
             self.names.0.insert(roll, case);
             let truths = self.values(condition)?;
-            truths.map(budget, |truth| Ok(truth.is_true().then(|| cell.clone())))
+            truths.map(budget, |truth| Ok(truth.is_true().then(|| hand.clone())))
         })?;
         let accepted = tries.items.into_iter();
         let accepted: Vec<_> =
-            (accepted.filter_map(|(cell, weight)| Some((cell?, weight)))).collect();
+            (accepted.filter_map(|(hand, weight)| Some((hand?, weight)))).collect();
         if accepted.is_empty() && tries.lost.failure.is_none() {
             return Ok(Dist::failing((Limit::Draws.into(), span)));
         }
@@ -343,9 +343,9 @@ impl<W: Weight> Evaluator<'_, W> {
             Origin::Items(items) => self.group(items.iter().map(|item| item.node))?,
             Origin::One(item) => self.group([*item].into_iter())?,
             Origin::Repeat { count, item } => self.repeat(*count, *item)?,
-            Origin::Inside(item) => self.node(*item)?.into_cells(),
+            Origin::Inside(item) => self.node(*item)?.into_hands(),
             Origin::Spread(item) => {
-                let dice = self.node(*item)?.into_cells();
+                let dice = self.node(*item)?.into_hands();
                 self.work(node.span).spread(dice)?
             }
         };
@@ -361,8 +361,8 @@ impl<W: Weight> Evaluator<'_, W> {
         }
     }
 
-    fn group(&mut self, items: impl Iterator<Item = NodeId>) -> Found<Cells<W>> {
-        let mut group = Cell::from(Scalar::ZERO);
+    fn group(&mut self, items: impl Iterator<Item = NodeId>) -> Found<Hands<W>> {
+        let mut group = Hand::from(Scalar::ZERO);
         let mut held = Vec::new();
         for item in items {
             let values = self.values(item)?;
@@ -373,7 +373,7 @@ impl<W: Weight> Evaluator<'_, W> {
     }
 
     /// The turns are alike and independent, so the item is worked out once.
-    fn repeat(&mut self, count: Operand, item: NodeId) -> Found<Cells<W>> {
+    fn repeat(&mut self, count: Operand, item: NodeId) -> Found<Hands<W>> {
         let budget = self.budget;
         let counts = match count {
             Operand::Fixed(count) => Dist::certain(count),
@@ -381,7 +381,7 @@ impl<W: Weight> Evaluator<'_, W> {
         };
         let mut brood = None;
         counts.then(budget, |count| {
-            let mut group = Cell::from(Scalar::ZERO);
+            let mut group = Hand::from(Scalar::ZERO);
             if count.is_true() {
                 let brood = match &brood {
                     Some(known) => known,

@@ -7,7 +7,7 @@ use super::budget::{Budget, Found};
 use super::dist::Lost;
 use super::faces::OrderedFaces;
 use super::numbers::{Dense, Values};
-use super::pool::{Cell, Group, total_counts};
+use super::pool::{Group, Hand, total_counts};
 use super::weight::Weight;
 use crate::arith::Scalar;
 
@@ -24,12 +24,12 @@ pub(super) struct KeptEnd<'a, W> {
 }
 
 impl<'a, W: Weight> KeptEnd<'a, W> {
-    /// The method for a cell, if it holds such dice and their `score`s are close whole numbers.
-    pub fn of(cell: &'a Cell<W>, score: impl Fn(Scalar) -> Scalar) -> Option<Self> {
-        let ([group], []) = (&cell.groups[..], &cell.known[..]) else {
+    /// The method for a hand, if it holds such dice and their `score`s are close whole numbers.
+    pub fn of(hand: &'a Hand<W>, score: impl Fn(Scalar) -> Scalar) -> Option<Self> {
+        let ([group], []) = (&hand.groups[..], &hand.known[..]) else {
             return None;
         };
-        let window = cell.window(group.dice);
+        let window = hand.window(group.dice);
         let keeps_highest = window.end == group.dice;
         if window.is_empty() || !keeps_highest && window.start != 0 {
             return None;

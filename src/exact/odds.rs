@@ -5,19 +5,19 @@ use rustc_hash::FxHashMap;
 use super::budget::{Budget, Found, Held};
 use super::dist::{Dist, Mix};
 use super::numbers::Values;
-use super::pool::Cell;
+use super::pool::Hand;
 use super::weight::Weight;
 use crate::arith::Scalar;
 use crate::dice::Slots;
 use crate::ir::{NodeId, Use};
 
-pub(super) type Cells<W> = Dist<Cell<W>, W>;
+pub(super) type Hands<W> = Dist<Hand<W>, W>;
 
 /// Most nodes have plain values, which are much the cheaper.
 #[derive(Clone)]
 pub(super) enum NodeOdds<W> {
     Values(Values<W>),
-    Cells(Cells<W>),
+    Hands(Hands<W>),
 }
 
 impl<W: Weight> NodeOdds<W> {
@@ -25,24 +25,24 @@ impl<W: Weight> NodeOdds<W> {
         Self::Values(Dist::certain(value))
     }
 
-    pub fn into_cells(self) -> Cells<W> {
+    pub fn into_hands(self) -> Hands<W> {
         match self {
-            Self::Values(values) => values.rename(Cell::from),
-            Self::Cells(cells) => cells,
+            Self::Values(values) => values.rename(Hand::from),
+            Self::Hands(hands) => hands,
         }
     }
 
     pub fn into_values(self, budget: &Budget<'_>) -> Found<Values<W>> {
         match self {
             Self::Values(values) => Ok(values),
-            Self::Cells(cells) => cells.map(budget, |cell| Ok(cell.value)),
+            Self::Hands(hands) => hands.map(budget, |hand| Ok(hand.value)),
         }
     }
 
     pub fn has_dice(&self) -> bool {
         match self {
             Self::Values(_) => false,
-            Self::Cells(cells) => cells.items.iter().any(|(cell, _)| cell.has_dice()),
+            Self::Hands(hands) => hands.items.iter().any(|(hand, _)| hand.has_dice()),
         }
     }
 
@@ -50,9 +50,9 @@ impl<W: Weight> NodeOdds<W> {
     pub fn hold<'b>(&self, budget: &'b Budget<'_>) -> Found<Held<'b>> {
         budget.hold_bytes(match self {
             Self::Values(values) => values.bytes(),
-            Self::Cells(cells) => {
-                let first = cells.items.first();
-                cells.bytes() + first.map_or(0, |(cell, _)| cell.unrolled_bytes())
+            Self::Hands(hands) => {
+                let first = hands.items.first();
+                hands.bytes() + first.map_or(0, |(hand, _)| hand.unrolled_bytes())
             }
         })
     }
@@ -62,13 +62,13 @@ impl<W: Weight> NodeOdds<W> {
     pub fn cases(self, used: Use) -> Dist<Self, W> {
         match (self, used) {
             (Self::Values(values), Use::Often) => values.rename(Self::certain),
-            (Self::Cells(cells), Use::Often) => {
-                cells.rename(|cell| Self::Cells(Dist::certain(cell)))
+            (Self::Hands(hands), Use::Often) => {
+                hands.rename(|hand| Self::Hands(Dist::certain(hand)))
             }
             (Self::Values(values), Use::Once | Use::Never) => {
                 values.gathered().rename(Self::Values)
             }
-            (Self::Cells(cells), Use::Once | Use::Never) => cells.gathered().rename(Self::Cells),
+            (Self::Hands(hands), Use::Once | Use::Never) => hands.gathered().rename(Self::Hands),
         }
     }
 
@@ -78,22 +78,22 @@ impl<W: Weight> NodeOdds<W> {
         budget: &Budget<'_>,
         mut follow: impl FnMut(K) -> Found<Self>,
     ) -> Found<Self> {
-        // A node has cells in every case or in none, but a case in which all failed has either
+        // A node has hands in every case or in none, but a case in which all failed has either
         // form.
         let mut values = Mix::new(cases.lost.clone());
-        let mut cells = None;
+        let mut hands = None;
         let is_certain = cases.as_certain().is_some();
         for (case, weight) in cases.items {
-            match (follow(case)?, &mut cells) {
+            match (follow(case)?, &mut hands) {
                 (only, _) if is_certain => return Ok(only),
                 (Self::Values(next), None) => values.add(budget, &weight, next)?,
-                (next, cells) => cells
-                    .get_or_insert_with(|| values.take_as(Cell::from))
-                    .add(budget, &weight, next.into_cells())?,
+                (next, hands) => hands
+                    .get_or_insert_with(|| values.take_as(Hand::from))
+                    .add(budget, &weight, next.into_hands())?,
             }
         }
-        Ok(match cells {
-            Some(cells) => Self::Cells(cells.finish()),
+        Ok(match hands {
+            Some(hands) => Self::Hands(hands.finish()),
             None => Self::Values(values.finish()),
         })
     }
@@ -107,7 +107,7 @@ impl<W: Weight> Slots for Bindings<W> {
     fn slot(&self, node: u32) -> Scalar {
         let only = match &self.0[&NodeId(node)] {
             NodeOdds::Values(values) => values.items.first().map(|(value, _)| *value),
-            NodeOdds::Cells(cells) => cells.items.first().map(|(cell, _)| cell.value),
+            NodeOdds::Hands(hands) => hands.items.first().map(|(hand, _)| hand.value),
         };
         only.unwrap_or_default()
     }

@@ -4,22 +4,22 @@
 //! other steps, every sequence of dice is followed.
 
 use super::budget::{Budget, Found, Refusal};
-use super::dist::{Dist, Failure};
-use super::pool::{Cell, Known, face_values};
+use super::dist::{Dist, PlacedFault};
+use super::pool::{Hand, Known, face_values};
 use super::rolling::Roller;
 use super::weight::Weight;
 use crate::arith::Scalar;
-use crate::dice::{Pool, Rank, Slots, Step};
+use crate::dice::{PoolStart, Rank, Slots, Step};
 use crate::error::Span;
 use crate::ir::PoolNode;
 
 /// The dice that the steps of `pool` leave of the `first`. It has no method for explosions.
 pub(super) fn kept_dice<W: Weight>(
-    first: &Pool,
+    first: &PoolStart,
     pool: &PoolNode,
     slots: &impl Slots,
     budget: &Budget<'_>,
-) -> Found<Dist<Cell<W>, W>> {
+) -> Found<Dist<Hand<W>, W>> {
     let explodes = |step: &Step| matches!(step, Step::Rolling(own) if own.explosion.is_some());
     if pool.steps.iter().any(explodes) {
         return Err(Refusal::NoMethod);
@@ -32,7 +32,7 @@ pub(super) fn kept_dice<W: Weight>(
     for (step, &span) in pool.steps.iter().zip(&pool.step_spans) {
         rows = after(rows, step, span, slots, budget)?;
     }
-    rows.map(budget, |row| Ok(Cell::of_known(Scalar::ZERO, row)))
+    rows.map(budget, |row| Ok(Hand::of_known(Scalar::ZERO, row)))
 }
 
 fn followed_by(row: &Known, die: Scalar) -> Known {
@@ -46,7 +46,7 @@ fn after<W: Weight>(
     slots: &impl Slots,
     budget: &Budget<'_>,
 ) -> Found<Dist<Known, W>> {
-    let at = |fault| -> Failure { (fault, span) };
+    let at = |fault| -> PlacedFault { (fault, span) };
     match step {
         Step::Mark(_) => Ok(rows),
         Step::Rank(rank, n) => rows.map(budget, |row| Ok(keep(row, *rank, n.whole(slots)))),

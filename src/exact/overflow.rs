@@ -5,7 +5,7 @@
 
 use dashu_int::ops::Gcd;
 
-use super::pool::Cell;
+use super::pool::Hand;
 use super::weight::Weight;
 use crate::arith::{Form, Scalar};
 
@@ -58,8 +58,8 @@ impl Sizes {
     }
 }
 
-pub(super) fn adding<W: Weight>(cell: &Cell<W>) -> Adding {
-    let dice = cell.most_dice() as f64;
+pub(super) fn adding<W: Weight>(hand: &Hand<W>) -> Adding {
+    let dice = hand.most_dice() as f64;
     if dice < 2.0 {
         return Adding::InAnyOrder;
     }
@@ -68,12 +68,12 @@ pub(super) fn adding<W: Weight>(cell: &Cell<W>) -> Adding {
         common_denominator: Some(1),
         ..Sizes::default()
     };
-    let unrolled = cell
+    let unrolled = hand
         .kinds()
         .flat_map(|kind| &kind.items)
         .map(|(die, _)| die);
     unrolled
-        .chain(&cell.known)
+        .chain(&hand.known)
         .for_each(|&die| sizes.include(die));
 
     let product = libm::pow(sizes.greatest_denominator as f64, dice);

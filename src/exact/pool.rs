@@ -11,7 +11,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::budget::{Budget, DIE, ENTRY, Found};
-use super::dist::{Dist, Failure, Lost, Merge, sum};
+use super::dist::{Dist, Lost, Merge, PlacedFault, sum};
 use super::numbers::Values;
 use super::weight::Weight;
 use crate::arith::Scalar;
@@ -135,9 +135,9 @@ impl<W> PartialEq for Group<W> {
     }
 }
 
-/// One possibility for a cell of the stack.
+/// One possibility for a node: its value, and the dice that it has in hand.
 #[derive(Clone, PartialEq)]
-pub(super) struct Cell<W> {
+pub(super) struct Hand<W> {
     pub value: Scalar,
     pub verdict: bool,
     /// The dice whose values are known, rising.
@@ -147,9 +147,9 @@ pub(super) struct Cell<W> {
     pub ranks: Vec<(Rank, i64)>,
 }
 
-impl<W: PartialEq> Eq for Cell<W> {}
+impl<W: PartialEq> Eq for Hand<W> {}
 
-impl<W> Hash for Cell<W> {
+impl<W> Hash for Hand<W> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.value, self.verdict, &self.known).hash(state);
         self.groups
@@ -158,13 +158,13 @@ impl<W> Hash for Cell<W> {
     }
 }
 
-impl<W: PartialEq> Merge for Cell<W> {
+impl<W: PartialEq> Merge for Hand<W> {
     fn cost(&self) -> u64 {
         2 * ENTRY + DIE * (self.known.len() + self.groups.len()) as u64
     }
 }
 
-impl<W> From<Scalar> for Cell<W> {
+impl<W> From<Scalar> for Hand<W> {
     fn from(value: Scalar) -> Self {
         Self {
             value,
@@ -176,7 +176,7 @@ impl<W> From<Scalar> for Cell<W> {
     }
 }
 
-impl<W: Weight> Cell<W> {
+impl<W: Weight> Hand<W> {
     /// A total with its verdict.
     pub fn judged(value: Scalar, verdict: bool) -> Self {
         Self {
@@ -186,12 +186,12 @@ impl<W: Weight> Cell<W> {
     }
 
     pub fn of_known(value: Scalar, known: Known) -> Self {
-        let mut cell = Self {
+        let mut hand = Self {
             known,
             ..value.into()
         };
-        cell.sort();
-        cell
+        hand.sort();
+        hand
     }
 
     /// Adds so many first dice, at least one.
@@ -224,17 +224,17 @@ impl<W: Weight> Cell<W> {
         self.kinds().map(Dist::bytes).sum()
     }
 
-    /// Takes in the dice of another cell. Neither has ranks still to be done.
+    /// Takes in the dice of another hand. Neither has ranks still to be done.
     pub fn joined(&self, other: &Self, value: Scalar) -> Self {
-        let mut cell = Self {
+        let mut hand = Self {
             value,
             verdict: false,
             ..self.clone()
         };
-        cell.groups.extend_from_slice(&other.groups);
-        cell.known.extend_from_slice(&other.known);
-        cell.sort();
-        cell
+        hand.groups.extend_from_slice(&other.groups);
+        hand.known.extend_from_slice(&other.known);
+        hand.sort();
+        hand
     }
 
     pub fn sort(&mut self) {
@@ -273,7 +273,7 @@ impl<W: Weight> Cell<W> {
     pub fn change(
         mut self,
         budget: &Budget<'_>,
-        change: impl Fn(Scalar) -> Result<Scalar, Failure>,
+        change: impl Fn(Scalar) -> Result<Scalar, PlacedFault>,
     ) -> Found<Dist<Self, W>> {
         let step = |kind: &Values<W>| kind.clone().map(budget, &change).map(Brood::single);
         for group in &mut self.groups {

@@ -3,11 +3,11 @@
 use std::hash::Hash;
 
 use super::budget::{Budget, DIE, Found, Refusal};
-use super::dist::{Dist, Failure, Merge};
+use super::dist::{Dist, Merge, PlacedFault};
 use super::keep::KeptEnd;
 use super::numbers::Values;
 use super::overflow::{Adding, adding};
-use super::pool::{Cell, Group, Known};
+use super::pool::{Group, Hand, Known};
 use super::walk::walk;
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
@@ -20,13 +20,13 @@ struct Remembered<M>(M);
 
 impl<M: Eq + Hash> Merge for Remembered<M> {}
 
-/// Every possibility for the dice that a cell keeps.
-pub(super) fn rolled<W: Weight>(cell: Cell<W>, budget: &Budget<'_>) -> Found<Dist<Cell<W>, W>> {
-    if cell.groups.is_empty() {
-        return Ok(Dist::certain(cell));
+/// Every possibility for the dice that a hand keeps.
+pub(super) fn rolled<W: Weight>(hand: Hand<W>, budget: &Budget<'_>) -> Found<Dist<Hand<W>, W>> {
+    if hand.groups.is_empty() {
+        return Ok(Dist::certain(hand));
     }
-    let value = cell.value;
-    let pools = walk(cell, budget, Known::new(), |dice, face, count| {
+    let value = hand.value;
+    let pools = walk(hand, budget, Known::new(), |dice, face, count| {
         Ok(dice
             .iter()
             .copied()
@@ -34,7 +34,7 @@ pub(super) fn rolled<W: Weight>(cell: Cell<W>, budget: &Budget<'_>) -> Found<Dis
             .collect())
     })?;
     budget.spend(pools.items.len(), 4 * DIE)?;
-    Ok(pools.rename(|known| Cell::of_known(value, known)))
+    Ok(pools.rename(|known| Hand::of_known(value, known)))
 }
 
 pub(super) struct Reduction<'a, S> {
@@ -46,73 +46,73 @@ pub(super) struct Reduction<'a, S> {
 }
 
 impl<S: Slots> Reduction<'_, S> {
-    /// The value of a cell whose dice are all known.
-    fn of_known<W>(&self, cell: &Cell<W>) -> Result<Scalar, Failure> {
+    /// The value of a hand whose dice are all known.
+    fn of_known<W>(&self, hand: &Hand<W>) -> Result<Scalar, PlacedFault> {
         let at = |fault| (fault, self.span);
         let value = self
             .reducer
-            .apply(&cell.known, self.slots, self.texts)
+            .apply(&hand.known, self.slots, self.texts)
             .map_err(at)?;
-        if cell.value == Scalar::ZERO {
+        if hand.value == Scalar::ZERO {
             return Ok(value);
         }
-        Binary::Add.apply(cell.value, value).map_err(at)
+        Binary::Add.apply(hand.value, value).map_err(at)
     }
 
     /// How the dice may be added. There is no method if only a run's own order will do.
-    fn adding<W: Weight>(&self, cell: &Cell<W>) -> Found<Adding> {
+    fn adding<W: Weight>(&self, hand: &Hand<W>) -> Found<Adding> {
         if !self.reducer.adds_values() {
             return Ok(Adding::InAnyOrder);
         }
-        match adding(cell) {
+        match adding(hand) {
             Adding::InOrder => Err(Refusal::NoMethod),
             harmless @ (Adding::InAnyOrder | Adding::WithWideSums) => Ok(harmless),
         }
     }
 
-    /// Every possibility for the dice of a cell, each with its value.
-    pub fn with_dice<W: Weight>(&self, cell: Cell<W>) -> Found<Dist<Cell<W>, W>> {
-        self.adding(&cell)?;
-        rolled(cell, self.budget)?.map(self.budget, |cell| {
-            let value = self.of_known(&cell)?;
-            Ok(Cell { value, ..cell })
+    /// Every possibility for the dice of a hand, each with its value.
+    pub fn with_dice<W: Weight>(&self, hand: Hand<W>) -> Found<Dist<Hand<W>, W>> {
+        self.adding(&hand)?;
+        rolled(hand, self.budget)?.map(self.budget, |hand| {
+            let value = self.of_known(&hand)?;
+            Ok(Hand { value, ..hand })
         })
     }
 
-    pub fn of<W: Weight>(&self, mut cell: Cell<W>) -> Found<Values<W>> {
+    pub fn of<W: Weight>(&self, mut hand: Hand<W>) -> Found<Values<W>> {
         self.budget
-            .spend(cell.known.len(), 10 * self.reducer.cost())?;
-        let faces: usize = cell.kinds().map(|kind| kind.items.len()).sum();
+            .spend(hand.known.len(), 10 * self.reducer.cost())?;
+        let faces: usize = hand.kinds().map(|kind| kind.items.len()).sum();
         self.budget.spend(faces, 10 * self.reducer.cost())?;
-        let adding = self.adding(&cell)?;
-        if cell.groups.is_empty() {
-            return Ok(Dist::of(self.of_known(&cell)));
+        let adding = self.adding(&hand)?;
+        if hand.groups.is_empty() {
+            return Ok(Dist::of(self.of_known(&hand)));
         }
-        let rest = std::mem::take(&mut cell.value);
-        let sum = |cell: Cell<W>| match adding {
-            Adding::InAnyOrder => self.added(cell, |die| die),
-            Adding::WithWideSums | Adding::InOrder => self.folded(cell, &Sum),
+        let rest = std::mem::take(&mut hand.value);
+        let sum = |hand: Hand<W>| match adding {
+            Adding::InAnyOrder => self.added(hand, |die| die),
+            Adding::WithWideSums | Adding::InOrder => self.folded(hand, &Sum),
         };
         let values = match self.reducer {
-            Reducer::Sum => sum(cell)?,
-            Reducer::Ranked(rank, n) => sum(cell.keep(*rank, n.whole(self.slots)))?,
+            Reducer::Sum => sum(hand)?,
+            Reducer::Ranked(rank, n) => sum(hand.keep(*rank, n.whole(self.slots)))?,
             Reducer::Count(scoring) => {
-                self.added(cell, |die| Scalar::int(scoring.score(die, self.slots)))?
+                self.added(hand, |die| Scalar::int(scoring.score(die, self.slots)))?
             }
-            Reducer::Size => self.added(cell, |_| Scalar::ONE)?,
+            Reducer::Size => self.added(hand, |_| Scalar::ONE)?,
             Reducer::Join => {
-                rolled(cell, self.budget)?.map(self.budget, |cell| self.of_known(&cell))?
+                rolled(hand, self.budget)?.map(self.budget, |hand| self.of_known(&hand))?
             }
-            &Reducer::Mean { floor } => self.folded(cell, &Mean { floor })?,
+            &Reducer::Mean { floor } => self.folded(hand, &Mean { floor })?,
             Reducer::Sets(n, test) => {
                 let sets = Sets {
                     least: n.whole(self.slots),
                     test,
                     slots: self.slots,
                 };
-                self.folded(cell, &sets)?
+                self.folded(hand, &sets)?
             }
-            Reducer::Function(function) => self.folded(cell, function)?,
+            Reducer::Function(function) => self.folded(hand, function)?,
         };
         if rest == Scalar::ZERO {
             Ok(values)
@@ -121,7 +121,7 @@ impl<S: Slots> Reduction<'_, S> {
         }
     }
 
-    fn plus_times(&self, sum: Scalar, value: Scalar, count: usize) -> Result<Scalar, Failure> {
+    fn plus_times(&self, sum: Scalar, value: Scalar, count: usize) -> Result<Scalar, PlacedFault> {
         Binary::Mul
             .apply(value, Scalar::int(count as i64))
             .and_then(|part| Binary::Add.apply(sum, part))
@@ -131,19 +131,19 @@ impl<S: Slots> Reduction<'_, S> {
     /// The sum of a score for each kept die.
     fn added<W: Weight>(
         &self,
-        cell: Cell<W>,
+        hand: Hand<W>,
         score: impl Fn(Scalar) -> Scalar + Copy,
     ) -> Found<Values<W>> {
         let add = |&sum: &Scalar, face, dice| self.plus_times(sum, score(face), dice);
-        if !cell.ranks.is_empty() {
-            return match KeptEnd::of(&cell, score) {
+        if !hand.ranks.is_empty() {
+            return match KeptEnd::of(&hand, score) {
                 Some(end) => end.sums(self.budget),
-                None => walk(cell, self.budget, Scalar::ZERO, add),
+                None => walk(hand, self.budget, Scalar::ZERO, add),
             };
         }
-        let known = (cell.known.iter()).try_fold(Scalar::ZERO, |sum, &die| add(&sum, die, 1));
-        let known = (!cell.known.is_empty()).then(|| Ok(Dist::of(known)));
-        let groups = cell.groups.iter().map(|group| self.group_sum(group, score));
+        let known = (hand.known.iter()).try_fold(Scalar::ZERO, |sum, &die| add(&sum, die, 1));
+        let known = (!hand.known.is_empty()).then(|| Ok(Dist::of(known)));
+        let groups = hand.groups.iter().map(|group| self.group_sum(group, score));
         self.total(known.into_iter().chain(groups))
     }
 
@@ -179,12 +179,12 @@ impl<S: Slots> Reduction<'_, S> {
     }
 
     /// Carries the memory of a fold through a walk over the faces.
-    fn folded<W: Weight, F: Fold>(&self, cell: Cell<W>, fold: &F) -> Found<Values<W>> {
+    fn folded<W: Weight, F: Fold>(&self, hand: Hand<W>, fold: &F) -> Found<Values<W>> {
         let at = |fault| (fault, self.span);
         let step = |&Remembered(memory): &Remembered<F::Memory>, face, dice| {
             fold.step(memory, face, dice).map(Remembered).map_err(at)
         };
-        let memories = walk(cell, self.budget, Remembered::default(), step)?;
+        let memories = walk(hand, self.budget, Remembered::default(), step)?;
         memories.map(self.budget, |Remembered(memory)| {
             fold.end(memory).map_err(at)
         })

@@ -4,7 +4,7 @@ use super::budget::{Budget, Found, Refusal};
 use super::dist::{Dist, Lost, Mix};
 use super::explosion::Exploder;
 use super::numbers::Values;
-use super::pool::{Brood, Cell, face_values, split};
+use super::pool::{Brood, Hand, face_values, split};
 use super::weight::Weight;
 use crate::arith::Scalar;
 use crate::dice::{Rolling, Slots};
@@ -77,9 +77,9 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
 
     /// `u` depends on the order of the dice, so they are taken one by one. That needs them to be
     /// all alike.
-    pub fn unique(&self, cell: Cell<W>) -> Found<Dist<Cell<W>, W>> {
-        let (group, values) = match (&cell.groups[..], &cell.known[..], &cell.ranks[..]) {
-            ([], [], _) => return Ok(Dist::certain(cell)),
+    pub fn unique(&self, hand: Hand<W>) -> Found<Dist<Hand<W>, W>> {
+        let (group, values) = match (&hand.groups[..], &hand.known[..], &hand.ranks[..]) {
+            ([], [], _) => return Ok(Dist::certain(hand)),
             ([group], [], []) if group.brood.counts.lost.is_none() => {
                 (group, group.brood.as_single().ok_or(Refusal::NoMethod)?)
             }
@@ -91,14 +91,14 @@ impl<'a, S: Slots, W: Weight> Roller<'a, S, W> {
         {
             return Ok(Dist::failing((fault, self.span)));
         }
-        (0..group.dice).try_fold(Dist::certain(Cell::from(cell.value)), |pools, _| {
+        (0..group.dice).try_fold(Dist::certain(Hand::from(hand.value)), |pools, _| {
             let mut mix = Mix::new(Lost::none());
             for (pool, weight) in pools.items {
                 self.budget
                     .spend(self.faces.items.len(), 8 * pool.known.len() as u64)?;
                 let with = |die| {
                     let known = pool.known.iter().copied().chain([die]);
-                    Cell::of_known(pool.value, known.collect())
+                    Hand::of_known(pool.value, known.collect())
                 };
                 mix.add(
                     self.budget,

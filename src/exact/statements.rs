@@ -9,7 +9,7 @@ use super::dist::Dist;
 use super::evaluate::Evaluator;
 use super::need::Need;
 use super::odds::NodeOdds;
-use super::pool::Cell;
+use super::pool::Hand;
 use super::weight::Weight;
 use crate::arith::Scalar;
 use crate::ir::{NodeId, Read, Use};
@@ -35,9 +35,9 @@ struct Needed<'a> {
     case: u64,
 }
 
-/// What a name stands for, to know it again: the cell if that is certain, and otherwise the number
+/// What a name stands for, to know it again: the hand if that is certain, and otherwise the number
 /// of its case.
-type Identity<W> = (Option<Cell<W>>, u64);
+type Identity<W> = (Option<Hand<W>>, u64);
 
 /// The index of a needed statement, and the names before it that are still to be read.
 type Situation<W> = (usize, Vec<Identity<W>>);
@@ -109,7 +109,7 @@ impl<'e, 'a, W: Weight> Slice<'e, 'a, W> {
         if index == self.needed.len() {
             return match self.evaluator.names.0[&self.root(self.target)].clone() {
                 NodeOdds::Values(values) => Ok(values.rename(|value| (value, false))),
-                NodeOdds::Cells(cells) => cells.map(budget, |cell| Ok((cell.value, cell.verdict))),
+                NodeOdds::Hands(hands) => hands.map(budget, |hand| Ok((hand.value, hand.verdict))),
             };
         }
         let Some(situation) = self.situation(index)? else {
@@ -156,9 +156,9 @@ impl<'e, 'a, W: Weight> Slice<'e, 'a, W> {
         let identity = |needed: &Needed<'_>| {
             let certain = match &self.evaluator.names.0[&self.root(needed.statement)] {
                 NodeOdds::Values(values) => values.as_certain().map(|&value| value.into()),
-                NodeOdds::Cells(cells) => cells.as_certain().cloned(),
+                NodeOdds::Hands(hands) => hands.as_certain().cloned(),
             };
-            certain.map_or((None, needed.case), |cell| (Some(cell), 0))
+            certain.map_or((None, needed.case), |hand| (Some(hand), 0))
         };
         let is_live = |needed: &&Needed<'_>| needed.last_reader > previous.statement;
         let live = before.iter().filter(is_live).map(identity);

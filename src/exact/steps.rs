@@ -1,17 +1,17 @@
 //! What happens to the dice of a pool, over distributions: from the first dice to the value.
 
 use super::budget::{BYTE, Budget, Found, Refusal};
-use super::dist::{Dist, Failure};
+use super::dist::{Dist, PlacedFault};
 use super::need::Classes;
 use super::numbers::Values;
-use super::odds::{Bindings, Cells, NodeOdds};
+use super::odds::{Bindings, Hands, NodeOdds};
 use super::ordered;
-use super::pool::{Brood, Cell, face_values};
+use super::pool::{Brood, Hand, face_values};
 use super::reduce::{Reduction, rolled};
 use super::rolling::Roller;
 use super::weight::Weight;
 use crate::arith::{Binary, Scalar};
-use crate::dice::{self, Each, Pool, Reducer, Rolling, Step};
+use crate::dice::{self, Each, PoolStart, Reducer, Rolling, Step};
 use crate::error::{Fault, Span};
 use crate::ir::{Leave, Origin, PoolNode, Take};
 
@@ -29,11 +29,11 @@ pub(super) struct PoolWork<'a, W> {
 
 /// Getting dice, and changing them.
 impl<W: Weight> PoolWork<'_, W> {
-    fn placed<T>(&self, result: Result<T, Fault>) -> Result<T, Failure> {
+    fn placed<T>(&self, result: Result<T, Fault>) -> Result<T, PlacedFault> {
         result.map_err(|fault| (fault, self.span))
     }
 
-    pub fn roll(&self, first: &Pool, steps: &[Step]) -> Found<Cells<W>> {
+    pub fn roll(&self, first: &PoolStart, steps: &[Step]) -> Found<Hands<W>> {
         let mut work = 0;
         let opened = first.open(steps, self.names, &mut work);
         self.budget.spend(work as usize, 20)?;
@@ -41,7 +41,7 @@ impl<W: Weight> PoolWork<'_, W> {
             Ok(opened) => opened,
             Err(failure) => return Ok(Dist::failing(failure)),
         };
-        let mut pool = Cell::from(Scalar::ZERO);
+        let mut pool = Hand::from(Scalar::ZERO);
         if count > 0 {
             let die = Brood::single(face_values(faces, self.budget)?);
             pool.add_group(count as usize, die.into());
@@ -49,39 +49,39 @@ impl<W: Weight> PoolWork<'_, W> {
         Ok(Dist::certain(pool))
     }
 
-    /// What the use of a name takes from its cells.
-    pub fn copy(&self, cells: Cells<W>, take: Take) -> Found<Cells<W>> {
-        let rest = |cell: &Cell<W>| {
-            self.placed(dice::sum(&cell.known).and_then(|sum| Binary::Sub.apply(cell.value, sum)))
+    /// What the use of a name takes from its hands.
+    pub fn copy(&self, hands: Hands<W>, take: Take) -> Found<Hands<W>> {
+        let rest = |hand: &Hand<W>| {
+            self.placed(dice::sum(&hand.known).and_then(|sum| Binary::Sub.apply(hand.value, sum)))
         };
-        let with_value = |value: Scalar, cell: Cell<W>| Cell { value, ..cell };
+        let with_value = |value: Scalar, hand: Hand<W>| Hand { value, ..hand };
         let budget = self.budget;
         match take {
-            Take::Value => cells.map(budget, |cell| Ok(Cell::judged(cell.value, cell.verdict))),
-            Take::Both => Ok(cells),
-            Take::Dice => cells.map(budget, |cell| Ok(with_value(Scalar::ZERO, cell))),
-            Take::Rest => cells.map(budget, |cell| Ok(with_value(rest(&cell)?, cell))),
-            Take::Spread => cells.then(budget, |cell| match rest(&cell) {
-                Ok(rest) => self.add_to_each(cell, rest),
+            Take::Value => hands.map(budget, |hand| Ok(Hand::judged(hand.value, hand.verdict))),
+            Take::Both => Ok(hands),
+            Take::Dice => hands.map(budget, |hand| Ok(with_value(Scalar::ZERO, hand))),
+            Take::Rest => hands.map(budget, |hand| Ok(with_value(rest(&hand)?, hand))),
+            Take::Spread => hands.then(budget, |hand| match rest(&hand) {
+                Ok(rest) => self.add_to_each(hand, rest),
                 Err(failure) => Ok(Dist::failing(failure)),
             }),
         }
     }
 
-    fn add_to_each(&self, cell: Cell<W>, rest: Scalar) -> Found<Cells<W>> {
-        cell.change(self.budget, |die| self.placed(Binary::Add.apply(die, rest)))
+    fn add_to_each(&self, hand: Hand<W>, rest: Scalar) -> Found<Hands<W>> {
+        hand.change(self.budget, |die| self.placed(Binary::Add.apply(die, rest)))
     }
 
-    /// The cells with no keeps or drops still to be done.
-    fn unranked(&self, cells: Cells<W>) -> Found<Cells<W>> {
-        cells.then(self.budget, |cell| match cell.ranks.is_empty() {
-            true => Ok(Dist::certain(cell)),
-            false => rolled(cell, self.budget),
+    /// The hands with no keeps or drops still to be done.
+    fn unranked(&self, hands: Hands<W>) -> Found<Hands<W>> {
+        hands.then(self.budget, |hand| match hand.ranks.is_empty() {
+            true => Ok(Dist::certain(hand)),
+            false => rolled(hand, self.budget),
         })
     }
 
-    /// Arithmetic on the values of two cells, which joins their dice.
-    pub fn join(&self, op: Binary, left: Cells<W>, right: Cells<W>) -> Found<Cells<W>> {
+    /// Arithmetic on the values of two hands, which joins their dice.
+    pub fn join(&self, op: Binary, left: Hands<W>, right: Hands<W>) -> Found<Hands<W>> {
         let right = self.unranked(right)?;
         self.unranked(left)?
             .pair(&right, self.budget, |left, right| {
@@ -94,39 +94,39 @@ impl<W: Weight> PoolWork<'_, W> {
         &self,
         each: Each,
         leave: Leave,
-        cells: Cells<W>,
+        hands: Hands<W>,
         others: Values<W>,
-    ) -> Found<Cells<W>> {
+    ) -> Found<Hands<W>> {
         let budget = self.budget;
-        let cells = self.unranked(cells)?;
+        let hands = self.unranked(hands)?;
         others.then(budget, |other| {
             let apply = |value: Scalar| self.placed(each.apply(value, other));
-            let changed = cells
+            let changed = hands
                 .clone()
-                .then(budget, |cell| cell.change(budget, apply))?;
-            changed.map(budget, |cell| {
+                .then(budget, |hand| hand.change(budget, apply))?;
+            changed.map(budget, |hand| {
                 let value = match leave {
-                    Leave::Both => apply(cell.value)?,
+                    Leave::Both => apply(hand.value)?,
                     Leave::Dice | Leave::Value => Scalar::ZERO,
                 };
-                Ok(Cell { value, ..cell })
+                Ok(Hand { value, ..hand })
             })
         })
     }
 
-    /// Moves the value of each cell into each of its dice.
-    pub fn spread(&self, cells: Cells<W>) -> Found<Cells<W>> {
-        self.unranked(cells)?.then(self.budget, |mut cell| {
-            let rest = std::mem::take(&mut cell.value);
-            self.add_to_each(cell, rest)
+    /// Moves the value of each hand into each of its dice.
+    pub fn spread(&self, hands: Hands<W>) -> Found<Hands<W>> {
+        self.unranked(hands)?.then(self.budget, |mut hand| {
+            let rest = std::mem::take(&mut hand.value);
+            self.add_to_each(hand, rest)
         })
     }
 
     /// The dice that a pool's steps leave of the `first`.
-    pub fn steps(&self, first: Cells<W>, pool: &PoolNode) -> Found<Cells<W>> {
+    pub fn steps(&self, first: Hands<W>, pool: &PoolNode) -> Found<Hands<W>> {
         let mut steps = pool.steps.iter().zip(&pool.step_spans);
-        let unordered = steps.try_fold(first, |cells, (step, &span)| {
-            PoolWork { span, ..*self }.step(cells, step)
+        let unordered = steps.try_fold(first, |hands, (step, &span)| {
+            PoolWork { span, ..*self }.step(hands, step)
         });
         match (unordered, &pool.origin) {
             (Err(Refusal::NoMethod), Origin::Roll(first)) => {
@@ -136,42 +136,42 @@ impl<W: Weight> PoolWork<'_, W> {
         }
     }
 
-    fn step(&self, cells: Cells<W>, step: &Step) -> Found<Cells<W>> {
-        let cells = match step {
-            Step::Mark(_) => return Ok(cells),
-            Step::Rank(..) => cells,
-            Step::Rolling(rolling) if rolling.unique => cells,
-            Step::Rolling(_) | Step::Filter { .. } | Step::Change(_) => self.unranked(cells)?,
+    fn step(&self, hands: Hands<W>, step: &Step) -> Found<Hands<W>> {
+        let hands = match step {
+            Step::Mark(_) => return Ok(hands),
+            Step::Rank(..) => hands,
+            Step::Rolling(rolling) if rolling.unique => hands,
+            Step::Rolling(_) | Step::Filter { .. } | Step::Change(_) => self.unranked(hands)?,
         };
         let names = self.names;
-        self.budget.spend(cells.items.len(), 40 * step.cost())?;
-        cells.then(self.budget, |cell| match step {
-            _ if !cell.has_dice() => Ok(Dist::certain(cell)),
-            Step::Rolling(rolling) => self.roll_again(cell, rolling),
-            Step::Rank(rank, n) => Ok(Dist::certain(cell.keep(*rank, n.whole(names)))),
+        self.budget.spend(hands.items.len(), 40 * step.cost())?;
+        hands.then(self.budget, |hand| match step {
+            _ if !hand.has_dice() => Ok(Dist::certain(hand)),
+            Step::Rolling(rolling) => self.roll_again(hand, rolling),
+            Step::Rank(rank, n) => Ok(Dist::certain(hand.keep(*rank, n.whole(names)))),
             Step::Filter { test, keep } => {
-                let kept = cell.filter(self.budget, |die| test.matches(die, names) == *keep);
+                let kept = hand.filter(self.budget, |die| test.matches(die, names) == *keep);
                 kept.map(Dist::certain)
             }
             Step::Change(change) => {
-                cell.change(self.budget, |die| self.placed(change.apply(die, names)))
+                hand.change(self.budget, |die| self.placed(change.apply(die, names)))
             }
-            Step::Mark(_) => Ok(Dist::certain(cell)),
+            Step::Mark(_) => Ok(Dist::certain(hand)),
         })
     }
 
-    fn roll_again(&self, cell: Cell<W>, rolling: &Rolling) -> Found<Cells<W>> {
+    fn roll_again(&self, hand: Hand<W>, rolling: &Rolling) -> Found<Hands<W>> {
         let roller = Roller::new(rolling, self.names, self.budget, self.span)?;
         if rolling.unique {
-            return roller.unique(cell);
+            return roller.unique(hand);
         }
-        let mut cell = cell.with_known_as_groups();
-        let dice: usize = cell.groups.iter().map(|group| group.dice).sum();
+        let mut hand = hand.with_known_as_groups();
+        let dice: usize = hand.groups.iter().map(|group| group.dice).sum();
         let brood = |kind: &Values<W>| roller.brood(kind, self.tolerance / dice as f64);
-        for group in &mut cell.groups {
+        for group in &mut hand.groups {
             group.brood = group.brood.after(self.budget, brood)?.into();
         }
-        Ok(Dist::certain(cell))
+        Ok(Dist::certain(hand))
     }
 }
 
@@ -187,44 +187,44 @@ impl<W: Weight> PoolWork<'_, W> {
         }
     }
 
-    pub fn value(&self, cells: Cells<W>, reducer: &Reducer) -> Found<NodeOdds<W>> {
+    pub fn value(&self, hands: Hands<W>, reducer: &Reducer) -> Found<NodeOdds<W>> {
         let reduction = self.reduction(reducer);
-        let values = cells.then(self.budget, |cell| reduction.of(cell));
+        let values = hands.then(self.budget, |hand| reduction.of(hand));
         values.map(NodeOdds::Values)
     }
 
     /// Dice that are not yet rolled outlive this case of the operands, so their memory is paid for.
-    pub fn unreduced(&self, cells: Cells<W>) -> Found<NodeOdds<W>> {
-        let bytes = cells
+    pub fn unreduced(&self, hands: Hands<W>) -> Found<NodeOdds<W>> {
+        let bytes = hands
             .items
             .first()
-            .map_or(0, |(cell, _)| cell.unrolled_bytes());
+            .map_or(0, |(hand, _)| hand.unrolled_bytes());
         self.budget.spend(bytes, BYTE)?;
-        Ok(NodeOdds::Cells(cells))
+        Ok(NodeOdds::Hands(hands))
     }
 
-    pub fn value_and_dice(&self, cells: Cells<W>, reducer: &Reducer) -> Found<NodeOdds<W>> {
+    pub fn value_and_dice(&self, hands: Hands<W>, reducer: &Reducer) -> Found<NodeOdds<W>> {
         let reduction = self.reduction(reducer);
-        let known = cells.then(self.budget, |cell| reduction.with_dice(cell));
-        known.map(NodeOdds::Cells)
+        let known = hands.then(self.budget, |hand| reduction.with_dice(hand));
+        known.map(NodeOdds::Hands)
     }
 
     /// Dice that are only counted, so that the faces which no count tells apart are one face.
     pub fn classified(
         &self,
-        cells: Cells<W>,
+        hands: Hands<W>,
         classes: &Classes<'_>,
         reducer: &Reducer,
     ) -> Found<NodeOdds<W>> {
         let budget = self.budget;
-        let known = cells.then(budget, |mut cell| {
-            if !cell.ranks.is_empty() {
-                return self.reduction(reducer).with_dice(cell);
+        let known = hands.then(budget, |mut hand| {
+            if !hand.ranks.is_empty() {
+                return self.reduction(reducer).with_dice(hand);
             }
-            cell.value = Scalar::ZERO;
-            let classified = cell.change(budget, |die| Ok(classes.representative(die)))?;
-            classified.then(budget, |cell| rolled(cell, budget))
+            hand.value = Scalar::ZERO;
+            let classified = hand.change(budget, |die| Ok(classes.representative(die)))?;
+            classified.then(budget, |hand| rolled(hand, budget))
         });
-        known.map(NodeOdds::Cells)
+        known.map(NodeOdds::Hands)
     }
 }

@@ -7,9 +7,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, ENTRY, Found};
-use super::dist::{Dist, Failure, Lost, Merge, Mix};
+use super::dist::{Dist, Lost, Merge, Mix, PlacedFault};
 use super::faces::OrderedFaces;
-use super::pool::{Cell, Counts, size, total_counts};
+use super::pool::{Counts, Hand, size, total_counts};
 use super::weight::Weight;
 use crate::arith::Scalar;
 
@@ -45,12 +45,12 @@ type States<A, W> = FxHashMap<State, FxHashMap<A, W>>;
 /// The distribution of a fold over the kept dice. `fold` is given each value that some of them
 /// show, and how many do, in rising or in falling order.
 pub(super) fn walk<A: Merge + Clone, W: Weight>(
-    cell: Cell<W>,
+    hand: Hand<W>,
     budget: &Budget<'_>,
     start: A,
-    fold: impl Fn(&A, Scalar, usize) -> Result<A, Failure>,
+    fold: impl Fn(&A, Scalar, usize) -> Result<A, PlacedFault>,
 ) -> Found<Dist<A, W>> {
-    let (mut walker, mut states) = Walker::start(cell.with_known_as_groups(), budget, &start)?;
+    let (mut walker, mut states) = Walker::start(hand.with_known_as_groups(), budget, &start)?;
     let mut face = Scalar::ZERO;
     loop {
         states = walker.fold(states, |memory, dice| fold(memory, face, dice))?;
@@ -79,16 +79,16 @@ struct Walker<'a, A, W> {
 }
 
 impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
-    fn start(cell: Cell<W>, budget: &'a Budget<'a>, memory: &A) -> Found<(Self, States<A, W>)> {
-        let broods = cell.groups.iter().map(|group| (&*group.brood, group.dice));
+    fn start(hand: Hand<W>, budget: &'a Budget<'a>, memory: &A) -> Found<(Self, States<A, W>)> {
+        let broods = hand.groups.iter().map(|group| (&*group.brood, group.dice));
         let counts = total_counts(broods, budget)?;
         let all_counts = || counts.items.iter().map(|(counts, _)| counts);
         let largest = all_counts().map(size).max().unwrap_or(0);
         // The walk ends with the last kept die, so it starts from the end that is nearer to them.
-        let kept = cell.window(largest);
+        let kept = hand.window(largest);
         let falling = kept.start >= largest - kept.end;
         let in_order = |kind| OrderedFaces::new(kind, falling);
-        let kinds: Vec<OrderedFaces<W>> = cell.kinds().map(in_order).collect();
+        let kinds: Vec<OrderedFaces<W>> = hand.kinds().map(in_order).collect();
 
         // Every state is weighed as if it had the most dice of each kind, so that all share a
         // total.
@@ -114,7 +114,7 @@ impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
         for (left, weight) in counts.items {
             let padding = walker.ways(most.iter().zip(&left).map(|(most, own)| most - own));
             let dice = size(&left);
-            let kept = cell.window(dice);
+            let kept = hand.window(dice);
             let state = State {
                 left,
                 skip: if falling { dice - kept.end } else { kept.start } as u32,
@@ -149,7 +149,7 @@ impl<'a, A: Merge + Clone, W: Weight> Walker<'a, A, W> {
     fn fold(
         &mut self,
         states: States<A, W>,
-        step: impl Fn(&A, usize) -> Result<A, Failure>,
+        step: impl Fn(&A, usize) -> Result<A, PlacedFault>,
     ) -> Found<States<A, W>> {
         let budget = self.budget;
         let mut going = States::default();

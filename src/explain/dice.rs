@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::phrase::{LONGEST, Phrase, related};
 use crate::arith::{Binary, Compare, Scalar};
 use crate::dice::{
-    Change, Die, Explosion, Member, Operand, Rank, Reducer, Rolling, Scoring, Step, Test, Written,
+    Change, DieSpec, Explosion, Member, Operand, Rank, Reducer, Rolling, Scoring, Step, Test,
+    Written,
 };
 use crate::ir::NodeId;
 use crate::value::Value;
@@ -28,13 +29,13 @@ impl DiceWords<'_> {
         }
     }
 
-    pub fn dice(&self, count: Operand, die: &Die) -> String {
+    pub fn dice(&self, count: Operand, die: &DieSpec) -> String {
         const NUMBERS: &str = "no one two three four five six seven eight nine ten";
         let written = count.written();
         let noun = if written == Some(1) { "die" } else { "dice" };
         let spelt = written.and_then(|count| NUMBERS.split(' ').nth(count as usize));
         let count = spelt.map_or_else(|| self.operand(count), str::to_owned);
-        if let Die::Range { first: 1, sides } = *die {
+        if let DieSpec::Range { first: 1, sides } = *die {
             let number = self.operand(sides);
             return match sides {
                 Operand::Fixed(_) => format!("{count} {number}-sided {noun}"),

@@ -10,7 +10,7 @@ use self::dice::DiceWords;
 use self::phrase::{Phrase, related};
 use crate::arith::{Binary, Unary};
 use crate::code::Code;
-use crate::ir::{Arm, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Statement, Take};
+use crate::ir::{Arm, Leave, NodeId, NodeKind, Origin, Placed, PoolNode, Take, ValueStatement};
 use crate::platform::descend;
 
 /// Definitions can expand a short formula to a million instructions, which nobody wants to read.
@@ -36,7 +36,7 @@ struct Teller<'a> {
 }
 
 impl Teller<'_> {
-    fn statement(&mut self, statement: &Statement) -> String {
+    fn statement(&mut self, statement: &ValueStatement) -> String {
         let nodes = statement.nodes.clone().map(|id| &self.code.ir[NodeId(id)]);
         let words = match nodes.map(|node| node.kind.instructions()).sum::<usize>() + 1 {
             size @ MOST_INSTRUCTIONS.. => format!("a formula of {size} instructions"),

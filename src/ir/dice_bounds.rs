@@ -4,7 +4,7 @@
 
 use super::range::Range;
 use crate::arith::Binary;
-use crate::dice::{Change, Die, Gives, Operand, Pool, Rank, Reducer, Rolling, Step};
+use crate::dice::{Change, DieSpec, Gives, Operand, PoolStart, Rank, Reducer, Rolling, Step};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DiceBounds {
@@ -36,7 +36,7 @@ impl DiceBounds {
         }
     }
 
-    pub(super) fn rolled(first: &Pool, range: &impl Fn(Operand) -> Range) -> Self {
+    pub(super) fn rolled(first: &PoolStart, range: &impl Fn(Operand) -> Range) -> Self {
         let mut dice = Self {
             values: faces(&first.die, range),
             text: first.die.is_text(),
@@ -157,7 +157,7 @@ impl DiceBounds {
     }
 }
 
-fn faces(die: &Die, range: &impl Fn(Operand) -> Range) -> Range {
+fn faces(die: &DieSpec, range: &impl Fn(Operand) -> Range) -> Range {
     range(die.lowest()).hull(range(die.highest()))
 }
 

@@ -6,13 +6,13 @@
 use super::dice_bounds::DiceBounds;
 use super::facts::Take;
 use super::node::{Node, NodeId, NodeKind, Origin, PoolNode, operand_range};
-use super::program::{Ir, Statement};
+use super::program::{Ir, ValueStatement};
 use super::reach::first_dice;
 use crate::dice::Step;
 
 impl Ir {
     /// `false` is a proof, and `true` is only a doubt.
-    pub fn may_fail(&self, statement: &Statement) -> bool {
+    pub fn may_fail(&self, statement: &ValueStatement) -> bool {
         let nodes = &self.nodes[..];
         let mut own = statement.nodes.clone().map(|id| &nodes[NodeId(id)]);
         own.any(|node| may_fail(node, nodes))

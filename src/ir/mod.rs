@@ -28,7 +28,7 @@ mod watch;
 pub(crate) use dice_bounds::DiceBounds;
 pub(crate) use facts::{Facts, Leave, Reach, Success, Take, Type};
 pub(crate) use node::{Arm, Call, Node, NodeId, NodeKind, Origin, Placed, PoolNode};
-pub(crate) use program::{Ir, Statement};
+pub(crate) use program::{Ir, ValueStatement};
 pub(crate) use range::Range;
 pub(crate) use shown::{Lead, PoolValue, PoolView, Shape, Shown};
 pub(crate) use uses::{Read, Use, Uses};

@@ -6,7 +6,7 @@ use super::facts::{Demand, Facts};
 use super::range::Range;
 use super::watch::Watch;
 use crate::arith::{Binary, Compare, Scalar, Unary};
-use crate::dice::{HasOperands, Interval, Operand, Pool, Reducer, Role, Step};
+use crate::dice::{HasOperands, Interval, NumberRole, Operand, PoolStart, Reducer, Step};
 use crate::error::Span;
 
 /// The place of a node in its vector. The [`Operand::Slot`]s of the ir hold this number too.
@@ -53,7 +53,7 @@ pub(crate) enum NodeKind {
     /// A computed count, number of sides or n, which fails unless it is whole and within `bounds`.
     Whole {
         value: NodeId,
-        role: Role,
+        role: NumberRole,
         bounds: Interval,
     },
     /// The branch of the first arm whose condition holds. `and` and `or` are written so too.
@@ -103,7 +103,7 @@ pub(crate) struct PoolNode {
 /// Where a pool's first dice come from.
 #[derive(Debug)]
 pub(crate) enum Origin {
-    Roll(Pool),
+    Roll(PoolStart),
     /// A die for each item.
     Items(Vec<Placed>),
     /// A die for each of `count` separate rolls of `item`.

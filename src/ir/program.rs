@@ -22,14 +22,14 @@ pub(crate) struct Ir {
     /// The names of the first nodes.
     pub params: Vec<String>,
     /// The bag values that the program mentions, and then its results.
-    pub statements: SmallVec<[Statement; 1]>,
+    pub statements: SmallVec<[ValueStatement; 1]>,
     /// How many of the statements come from bags.
     pub from_bags: usize,
 }
 
 /// A statement that has a value. Definitions leave none, since they are expanded where used.
 #[derive(Clone, Debug)]
-pub(crate) struct Statement {
+pub(crate) struct ValueStatement {
     /// Its nodes, of which the last gives its value.
     pub nodes: std::ops::Range<u32>,
     pub span: Span,
@@ -43,7 +43,7 @@ pub(crate) struct Statement {
     pub is_used: bool,
 }
 
-impl Statement {
+impl ValueStatement {
     pub fn root(&self) -> NodeId {
         NodeId(self.nodes.end - 1)
     }
@@ -103,7 +103,7 @@ impl Ir {
         comment: Option<Span>,
     ) {
         let root = &self.nodes[self.nodes.len() - 1].facts;
-        self.statements.push(Statement {
+        self.statements.push(ValueStatement {
             nodes: first as u32..self.nodes.len() as u32,
             span,
             name,
@@ -126,13 +126,15 @@ impl Ir {
         }
     }
 
-    pub fn results(&self) -> &[Statement] {
+    pub fn results(&self) -> &[ValueStatement] {
         &self.statements[self.from_bags..]
     }
 
     /// The index of the statement whose value `node` is, if there is one.
     pub fn statement_of(&self, node: NodeId) -> Option<usize> {
-        let found = self.statements.binary_search_by_key(&node, Statement::root);
+        let found = self
+            .statements
+            .binary_search_by_key(&node, ValueStatement::root);
         found.ok()
     }
 

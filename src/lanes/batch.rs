@@ -11,7 +11,7 @@ use super::stack::LaneStack;
 use super::tester::Tester;
 use super::values::{fitting, range};
 use crate::code::Code;
-use crate::dice::{Die, Interval};
+use crate::dice::{DieSpec, Interval};
 use crate::rng::Batching;
 use crate::vm::Draw;
 
@@ -60,7 +60,7 @@ impl<'s, T: Lane> Batch<'s, T> {
     }
 
     /// The lowest and highest face of a die in any lane, if the lanes hold those.
-    pub fn face_bounds(&self, die: &Die) -> Ran<Interval> {
+    pub fn face_bounds(&self, die: &DieSpec) -> Ran<Interval> {
         let (low, high) = match self.stack.same_faces(die) {
             Some(faces) => faces.bounds(),
             None => {
@@ -75,7 +75,7 @@ impl<'s, T: Lane> Batch<'s, T> {
     /// will be asked for, and the die's bounds fit the lanes.
     pub fn deal(
         &mut self,
-        die: &Die,
+        die: &DieSpec,
         wanted: u64,
         takers: Option<&[T; LANES]>,
     ) -> Ran<Column<'s, T>> {

@@ -10,7 +10,7 @@ use super::quota::Ran;
 use super::values::{PerLane, fitting, times};
 use super::word_die::{Folding, WordDie};
 use crate::arith::Binary;
-use crate::dice::{Die, End, Interval, Lone, PoolShape};
+use crate::dice::{DieSpec, End, Interval, Lone, PoolShape};
 use crate::ir::Range;
 use crate::vm::Draw;
 
@@ -28,7 +28,7 @@ enum Fusion {
 /// The value of `count` dice of a pool with this shape, if it has a fused form.
 pub(super) fn value<'s, T: Lane>(
     batch: &mut Batch<'s, T>,
-    die: &Die,
+    die: &DieSpec,
     count: u64,
     shape: PoolShape<'_>,
 ) -> Option<Ran<PerLane<'s, T>>> {

@@ -1,4 +1,5 @@
-//! The instructions that neither roll nor jump. [`Op`](crate::code::Op) says what each does to the stack.
+//! The instructions that neither roll nor jump. [`Op`](crate::code::Op) says what each does to the
+//! stack.
 
 use super::batch::Batch;
 use super::column::{LANES, Lane};
@@ -9,7 +10,7 @@ use super::rows::{Rows, as_dice};
 use super::values::PerLane;
 use crate::arith::{Binary, Compare, Scalar};
 use crate::code::Shortcut;
-use crate::dice::{Each, Role};
+use crate::dice::{Each, NumberRole};
 use crate::ir::{Leave, Take};
 
 /// Changes the values of the top cell.
@@ -104,7 +105,7 @@ pub(super) fn verdict<T: Lane>(batch: &mut Batch<'_, T>) {
     batch.stack.push(truths);
 }
 
-pub(super) fn admit<T: Lane>(batch: &mut Batch<'_, T>, role: Role) -> Ran {
+pub(super) fn admit<T: Lane>(batch: &mut Batch<'_, T>, role: NumberRole) -> Ran {
     let limits = &batch.code.limits;
     let (least, most) = role.bounds(limits);
     update(batch, |control, values| match values.bounds() {

@@ -9,13 +9,13 @@ use super::rows::Rows;
 use super::values::{PerLane, Whole};
 use super::{fused, reduce, step};
 use crate::arith::Scalar;
-use crate::dice::{Die, Interval, Pool, Reducer, Stages, Step, is_die_by_die};
+use crate::dice::{DieSpec, Interval, PoolStart, Reducer, Stages, Step, is_die_by_die};
 use crate::vm::Draw;
 
 /// A pool whose dice do not affect each other is rolled so many at a time, to stay in the cache.
 const CHUNK: u64 = 32;
 
-pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &Pool) -> Ran {
+pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &PoolStart) -> Ran {
     let is_unique = |step: &Step| matches!(step, Step::Rolling(rolling) if rolling.unique);
     let start = batch.control.pc;
     let (steps, reducer) = batch.code.pool_plan(start);
@@ -50,7 +50,7 @@ pub(super) fn roll<T: Lane>(batch: &mut Batch<'_, T>, pool: &Pool) -> Ran {
 }
 
 /// Fails the lanes in which the pool could not end, and gives each lane's count.
-fn open<'s, T: Lane>(batch: &mut Batch<'s, T>, pool: &Pool) -> Ran<PerLane<'s, T>> {
+fn open<'s, T: Lane>(batch: &mut Batch<'s, T>, pool: &PoolStart) -> Ran<PerLane<'s, T>> {
     let Batch {
         code,
         stack,
@@ -58,8 +58,8 @@ fn open<'s, T: Lane>(batch: &mut Batch<'s, T>, pool: &Pool) -> Ran<PerLane<'s, T
         ..
     } = batch;
     let may_be_zero = |sides| stack.same(sides).is_none_or(|same| same == Scalar::ZERO);
-    let may_lack_sides =
-        pool.may_lack_sides && matches!(pool.die, Die::Range { sides, .. } if may_be_zero(sides));
+    let may_lack_sides = pool.may_lack_sides
+        && matches!(pool.die, DieSpec::Range { sides, .. } if may_be_zero(sides));
     if pool.unchecked.is_empty() && !may_lack_sides {
         return Ok(stack.operand(pool.count));
     }
@@ -81,7 +81,7 @@ fn open<'s, T: Lane>(batch: &mut Batch<'s, T>, pool: &Pool) -> Ran<PerLane<'s, T
 }
 
 struct FirstDice<'p, 's, T: Lane> {
-    die: &'p Die,
+    die: &'p DieSpec,
     bounds: Interval,
     counts: PerLane<'s, T>,
     /// The greatest count in an active lane.

@@ -26,7 +26,7 @@ use crate::ir::Leave;
 use crate::program::Program;
 use crate::rng::{Generator, block_seeds};
 use crate::stats::{Tally, canonical};
-use crate::vm::{Draw, Face, FaceSource, Machine, Observer, Request, Scratch, Source};
+use crate::vm::{Draw, Face, FaceSource, Machine, Observer, Request, Scratch, Supply};
 
 /// Runs a batch at each width, and repeats about so many `lanes` of each on the vm. It is for this
 /// crate's own tests and fuzzers, and no part of the API.
@@ -150,7 +150,7 @@ impl Trial<'_> {
             queues.queue(purpose).push_back(index);
         }
         let mut scratch = Scratch::growing();
-        let source = Source::Faces(&mut queues);
+        let source = Supply::Faces(&mut queues);
         let ran =
             Machine::new(self.code, source, &mut scratch, Announcer(&purpose)).try_run(self.params);
         let on_vm = match ran {

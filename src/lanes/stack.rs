@@ -4,7 +4,7 @@ use super::column::{Column, Lane};
 use super::rows::Rows;
 use super::values::PerLane;
 use crate::arith::Scalar;
-use crate::dice::{Die, Faces, Operand, Slots};
+use crate::dice::{DieSpec, Faces, Operand, Slots};
 
 #[derive(Clone)]
 pub(super) struct LaneCell<'s, T: Lane> {
@@ -66,7 +66,7 @@ impl<'s, T: Lane> LaneStack<'s, T> {
     }
 
     /// The die's faces, if they are the same in every lane.
-    pub fn same_faces<'d>(&self, die: &'d Die) -> Option<Faces<'d>> {
+    pub fn same_faces<'d>(&self, die: &'d DieSpec) -> Option<Faces<'d>> {
         let is_same = die.computed_sides().is_none_or(|slot| self.is_same(slot));
         is_same.then(|| die.faces(&self.lane(0)))
     }

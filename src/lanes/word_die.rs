@@ -5,7 +5,7 @@ use super::batch::Batch;
 use super::column::{Column, Lane};
 use super::deal::{AddFace, Dealt, EXTRA, word_sides};
 use super::quota::Ran;
-use crate::dice::{Die, Faces, Interval};
+use crate::dice::{DieSpec, Faces, Interval};
 use crate::ir::Range;
 use crate::rng::Batching;
 
@@ -18,7 +18,7 @@ pub(super) struct WordDie {
 
 impl WordDie {
     /// The die, if it is such, and the same in every lane.
-    pub fn of<T: Lane>(batch: &Batch<'_, T>, die: &Die) -> Option<Self> {
+    pub fn of<T: Lane>(batch: &Batch<'_, T>, die: &DieSpec) -> Option<Self> {
         let faces @ Faces::Range { first, .. } = batch.stack.same_faces(die)? else {
             return None;
         };

@@ -25,7 +25,7 @@ use crate::code::Code;
 use crate::error::{Error, Warning};
 use crate::program::Program;
 use crate::value::Value;
-use crate::vm::{Face, Machine, Source, Vm};
+use crate::vm::{Face, Machine, Supply, Vm};
 
 /// One roll of a program: every result, term and die. It owns its data.
 ///
@@ -66,7 +66,7 @@ impl Program {
     /// As `roll`, and if the number of values is wrong.
     pub fn roll_with(&self, vm: &mut Vm, params: &[i64]) -> Result<Roll, Error> {
         let (source, scratch) = vm.parts();
-        let supplied = matches!(source, Source::Faces(_));
+        let supplied = matches!(source, Supply::Faces(_));
         let mut record = Reused::new();
         let recorder = Recorder::new(&self.code, &mut record);
         Machine::new(&self.code, source, scratch, recorder).run(params)?;

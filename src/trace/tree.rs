@@ -7,7 +7,7 @@ use super::record::{DieRecord, NONE, TermRecord, flag};
 use super::{Format, Roll};
 use crate::dice::Color;
 use crate::error::Span;
-use crate::ir::{Lead, NodeKind, PoolValue, Shape, Shown, Statement};
+use crate::ir::{Lead, NodeKind, PoolValue, Shape, Shown, ValueStatement};
 use crate::value::Value;
 
 /// One result of a [`Roll`]. It shows as `2d6 + 2 -> [3+5]+2 -> 10`.
@@ -18,7 +18,7 @@ pub struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    pub(super) fn statement(&self) -> &'a Statement {
+    pub(super) fn statement(&self) -> &'a ValueStatement {
         &self.roll.code.ir.statements[self.statement]
     }
 

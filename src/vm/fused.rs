@@ -3,7 +3,7 @@
 use super::machine::{Done, Machine};
 use super::observer::Observer;
 use super::quick;
-use super::source::Source;
+use super::supply::Supply;
 use crate::arith::{Binary, Compare, Scalar};
 use crate::code::fused::{Kernel, MOST_COMPUTED, MOST_EXTRA};
 use crate::limits::Limit;
@@ -31,7 +31,7 @@ impl<O: Observer> Machine<'_, O> {
         let cost = kernel.cost;
         let mut rolled = None;
         if self.is_far_from_limits(kernel, count)
-            && let Source::Generator(generator) = &mut self.source
+            && let Supply::Generator(generator) = &mut self.supply
         {
             rolled = quick::pool(kernel, count as u32, generator, self.stack);
         }

@@ -2,7 +2,7 @@
 
 use super::observer::Observer;
 use super::scratch::{Cell, Rolled, Scratch};
-use super::source::Source;
+use super::supply::Supply;
 use crate::arith::Scalar;
 use crate::code::{Code, Op, scratch_bytes};
 use crate::error::{Error, Fault};
@@ -12,7 +12,7 @@ use crate::limits::Limit;
 /// One run.
 pub(crate) struct Machine<'a, O> {
     pub(super) code: &'a Code,
-    pub(super) source: Source<'a>,
+    pub(super) supply: Supply<'a>,
     pub(super) stack: &'a mut Vec<Cell>,
     pub(super) dice: &'a mut Vec<Rolled>,
     pub observer: O,
@@ -29,13 +29,13 @@ pub(super) type Done = Result<(), Fault>;
 
 impl<'a, O: Observer> Machine<'a, O> {
     #[inline]
-    pub fn new(code: &'a Code, source: Source<'a>, scratch: &'a mut Scratch, observer: O) -> Self {
+    pub fn new(code: &'a Code, supply: Supply<'a>, scratch: &'a mut Scratch, observer: O) -> Self {
         let bytes = scratch.bytes.min(code.limits.get(Limit::Scratch));
         let room = bytes.saturating_sub(scratch_bytes(code.height, 0)) / scratch_bytes(0, 1);
         let Scratch { stack, dice, .. } = scratch;
         Self {
             code,
-            source,
+            supply,
             stack,
             dice,
             observer,
@@ -68,7 +68,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         params
             .iter()
             .for_each(|&param| self.push(Scalar::int(param)));
-        self.execute().and_then(|()| self.source.finish())
+        self.execute().and_then(|()| self.supply.finish())
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! The one complete engine, and so the definition of the language.
 //!
-//! It takes faces from a [`Source`] and reports to an [`Observer`] that compiles to nothing in
+//! It takes faces from a [`Supply`] and reports to an [`Observer`] that compiles to nothing in
 //! `run`.
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -16,7 +16,7 @@ mod reduce;
 mod results;
 mod rolling;
 mod scratch;
-mod source;
+mod supply;
 mod values;
 
 use std::fmt;
@@ -26,7 +26,7 @@ pub(crate) use machine::Machine;
 pub(crate) use observer::{Draw, Observer, Unobserved};
 pub use results::Results;
 pub(crate) use scratch::{Cell, Rolled, Scratch};
-pub(crate) use source::Source;
+pub(crate) use supply::Supply;
 
 use crate::arith::Scalar;
 use crate::error::Error;
@@ -115,11 +115,11 @@ impl Vm {
         self.custom = Some(Custom::Faces(Box::new(faces)));
     }
 
-    pub(crate) fn parts(&mut self) -> (Source<'_>, &mut Scratch) {
+    pub(crate) fn parts(&mut self) -> (Supply<'_>, &mut Scratch) {
         let source = match &mut self.custom {
-            None => Source::Generator(&mut self.generator),
-            Some(Custom::Words(words)) => Source::Words(words),
-            Some(Custom::Faces(faces)) => Source::Faces(faces.as_mut()),
+            None => Supply::Generator(&mut self.generator),
+            Some(Custom::Words(words)) => Supply::Words(words),
+            Some(Custom::Faces(faces)) => Supply::Faces(faces.as_mut()),
         };
         (source, &mut self.scratch)
     }

@@ -29,11 +29,11 @@ impl<O: Observer> Machine<'_, O> {
         let drew = match faces {
             Faces::Range { first, .. } => {
                 let make = move |place, index| rolled(place, Scalar::int(first + index as i64));
-                self.source.draw(die, count, self.dice, make)
+                self.supply.draw(die, count, self.dice, make)
             }
             Faces::Listed(_) => {
                 let make = move |place, index| rolled(place, faces.face(index));
-                self.source.draw(die, count, self.dice, make)
+                self.supply.draw(die, count, self.dice, make)
             }
         };
         self.drawn += (self.dice.len() - start) as u64;

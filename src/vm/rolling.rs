@@ -13,7 +13,7 @@ use crate::error::Fault;
 use crate::limits::Limit;
 
 /// A rolling step under way.
-struct Turn<'r> {
+struct Underway<'r> {
     rolling: &'r Rolling,
     faces: Faces<'r>,
     /// Whether any face could be rerolled.
@@ -28,7 +28,7 @@ impl<O: Observer> Machine<'_, O> {
     #[inline(never)]
     pub(super) fn rolling(&mut self, rolling: &Rolling, cost: u64, start: usize) -> Done {
         let end = self.dice.len();
-        let mut turn = Turn {
+        let mut step = Underway {
             rolling,
             rerolls: rolling.unique || rolling.has_rerolls(),
             faces: rolling.die.faces(self.stack),
@@ -36,20 +36,20 @@ impl<O: Observer> Machine<'_, O> {
             shown: end..end,
         };
         if let Some(explosion) = &rolling.explosion {
-            return self.explode(&turn, explosion, start);
+            return self.explode(&step, explosion, start);
         }
         if rolling.unique {
             rolling.check_unique((end - start) as u64, self.stack, &mut self.work)?;
-            turn.shown.end += (end - start) * 3 / 2 + 1;
-            self.make_room(turn.shown.len())?;
+            step.shown.end += (end - start) * 3 / 2 + 1;
+            self.make_room(step.shown.len())?;
             let free = Rolled {
                 value: Scalar::ZERO,
                 id: 0,
             };
-            self.dice.resize(turn.shown.end, free);
+            self.dice.resize(step.shown.end, free);
         }
         for index in start..end {
-            self.dice[index] = self.settle_first(&turn, index)?;
+            self.dice[index] = self.settle_first(&step, index)?;
         }
         self.dice.truncate(end);
         Ok(())
@@ -59,21 +59,21 @@ impl<O: Observer> Machine<'_, O> {
     /// down over it. Where there are no extra dice, or nothing more depends on their order, the
     /// first dice stay where they are.
     #[inline(always)]
-    fn explode(&mut self, turn: &Turn<'_>, explosion: &Explosion, start: usize) -> Done {
+    fn explode(&mut self, step: &Underway<'_>, explosion: &Explosion, start: usize) -> Done {
         let end = self.dice.len();
-        let stays = explosion.compound || turn.rolling.is_last;
+        let stays = explosion.compound || step.rolling.is_last;
         let allowance = explosion.allowance(self.stack);
         let mut pool_size = (end - start) as u64;
         let mut index = start;
         while index < end {
-            if stays && !turn.rerolls {
+            if stays && !step.rerolls {
                 let explodes = |die: &Rolled| explosion.test.matches(die.value, self.stack);
                 let Some(standing) = self.dice[index..end].iter().position(explodes) else {
                     break;
                 };
                 index += standing;
             }
-            let mut last = self.settle_first(turn, index)?;
+            let mut last = self.settle_first(step, index)?;
             self.dice[index] = last;
             if !stays {
                 self.make_room(1)?;
@@ -84,9 +84,9 @@ impl<O: Observer> Machine<'_, O> {
             while explosion.test.matches(last.value, self.stack) && earlier < allowance {
                 self.observer.drawing(self.pc, Draw::Extra { die, earlier });
                 earlier += 1;
-                let face = self.draw_one(turn)?;
+                let face = self.draw_one(step)?;
                 let id = self.observer.exploded(last.id, face);
-                last = self.settle(turn, Rolled { value: face, id })?;
+                last = self.settle(step, Rolled { value: face, id })?;
                 let value = explosion.extra(last.value)?;
                 self.observer.settled(last.id, value);
                 if explosion.compound {
@@ -110,31 +110,31 @@ impl<O: Observer> Machine<'_, O> {
 
     /// Rerolls one of the dice that the step began with.
     #[inline(always)]
-    fn settle_first(&mut self, turn: &Turn<'_>, index: usize) -> Result<Rolled, Fault> {
+    fn settle_first(&mut self, step: &Underway<'_>, index: usize) -> Result<Rolled, Fault> {
         let die = self.dice[index];
         self.observer.drawing(self.pc, Draw::Reroll(die.value));
-        self.settle(turn, die)
+        self.settle(step, die)
     }
 
     /// Rerolls a die until it stands.
     #[inline(always)]
-    fn settle(&mut self, turn: &Turn<'_>, die: Rolled) -> Result<Rolled, Fault> {
-        if turn.rerolls {
-            self.reroll(turn, die)
+    fn settle(&mut self, step: &Underway<'_>, die: Rolled) -> Result<Rolled, Fault> {
+        if step.rerolls {
+            self.reroll(step, die)
         } else {
             Ok(die)
         }
     }
 
-    fn reroll(&mut self, turn: &Turn<'_>, mut die: Rolled) -> Result<Rolled, Fault> {
+    fn reroll(&mut self, step: &Underway<'_>, mut die: Rolled) -> Result<Rolled, Fault> {
         let mut once_left = true;
         loop {
-            let place = turn
+            let place = step
                 .rolling
                 .unique
-                .then(|| self.place_among_shown(turn, die.value));
+                .then(|| self.place_among_shown(step, die.value));
             let repeated = place.is_some_and(|place| self.dice[place].id != 0);
-            if !turn
+            if !step
                 .rolling
                 .rejects(die.value, repeated, &mut once_left, self.stack)
             {
@@ -143,7 +143,7 @@ impl<O: Observer> Machine<'_, O> {
                 }
                 return Ok(die);
             }
-            let face = self.draw_one(turn)?;
+            let face = self.draw_one(step)?;
             die = Rolled {
                 value: face,
                 id: self.observer.rerolled(die.id, face),
@@ -153,24 +153,24 @@ impl<O: Observer> Machine<'_, O> {
 
     /// Where `value` is in the set of faces shown, or the free place where it would go. The set is
     /// never full.
-    fn place_among_shown(&mut self, turn: &Turn<'_>, value: Scalar) -> usize {
-        let mut offset = FxBuildHasher.hash_one(value) as usize % turn.shown.len();
-        while let entry = self.dice[turn.shown.start + offset]
+    fn place_among_shown(&mut self, step: &Underway<'_>, value: Scalar) -> usize {
+        let mut offset = FxBuildHasher.hash_one(value) as usize % step.shown.len();
+        while let entry = self.dice[step.shown.start + offset]
             && entry.id != 0
             && entry.value != value
         {
-            offset = (offset + 1) % turn.shown.len();
+            offset = (offset + 1) % step.shown.len();
             self.work += 1;
         }
-        turn.shown.start + offset
+        step.shown.start + offset
     }
 
     #[inline(always)]
-    fn draw_one(&mut self, turn: &Turn<'_>) -> Result<Scalar, Fault> {
+    fn draw_one(&mut self, step: &Underway<'_>) -> Result<Scalar, Fault> {
         self.code.limits.allow(Limit::Draws, self.drawn + 1)?;
-        self.charge(turn.cost)?;
-        let index = self.source.one(turn.faces, &self.code.texts)?;
+        self.charge(step.cost)?;
+        let index = self.supply.one(step.faces, &self.code.texts)?;
         self.drawn += 1;
-        Ok(turn.faces.face(index))
+        Ok(step.faces.face(index))
     }
 }

@@ -4,7 +4,7 @@ use super::machine::{Done, Machine};
 use super::observer::Observer;
 use super::scratch::Cell;
 use crate::arith::{self, Binary, Compare, Scalar};
-use crate::dice::{self, Role};
+use crate::dice::{self, NumberRole};
 use crate::ir::Take;
 
 impl<O: Observer> Machine<'_, O> {
@@ -26,7 +26,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     #[inline]
-    pub(super) fn whole(&mut self, role: Role) -> Done {
+    pub(super) fn whole(&mut self, role: NumberRole) -> Done {
         let limits = &self.code.limits;
         self.update(|value| role.admit(value, limits).map(Scalar::int))
     }

@@ -1,12 +1,12 @@
 //! Pools that are reduced as their dice are cut from words.
 
-use crate::code::fused::{Fold, Plain};
+use crate::code::fused::{Plain, QuickFold};
 use crate::rng::Generator;
 
 /// The index of one die.
 #[inline(always)]
 pub(crate) fn die(die: &Plain, generator: &mut Generator) -> i64 {
-    one_word::<{ Fold::Sum as usize }, 1>(die, generator)
+    one_word::<{ QuickFold::Sum as usize }, 1>(die, generator)
 }
 
 /// The pool's value, less what its first faces add.
@@ -15,11 +15,11 @@ pub(super) fn plain(pool: &Plain, generator: &mut Generator) -> i64 {
     PLAIN.as_flattened()[usize::from(pool.form)](pool, generator)
 }
 
-type Roller = fn(&Plain, &mut Generator) -> i64;
+type RollFn = fn(&Plain, &mut Generator) -> i64;
 
-/// A function for each [`Fold`] and each number of dice that share a word, whose loop is then
+/// A function for each [`QuickFold`] and each number of dice that share a word, whose loop is then
 /// unrolled.
-static PLAIN: [[Roller; Plain::SIZES as usize]; Fold::ALL.len()] = {
+static PLAIN: [[RollFn; Plain::SIZES as usize]; QuickFold::ALL.len()] = {
     macro_rules! row {
         ($fold:literal: $($dice:literal)*) => { [any_number::<$fold>, $(one_word::<$fold, $dice>),*] };
     }
@@ -30,13 +30,13 @@ static PLAIN: [[Roller; Plain::SIZES as usize]; Fold::ALL.len()] = {
 };
 
 fn any_number<const FOLD: usize>(pool: &Plain, generator: &mut Generator) -> i64 {
-    if Fold::ALL[FOLD] == Fold::Sum
+    if QuickFold::ALL[FOLD] == QuickFold::Sum
         && let Some(sum) = pool.batching.sum_of_small(generator, pool.dice)
     {
         return sum as i64;
     }
-    let (start, add) = Fold::ALL[FOLD].rule(pool.window);
-    Fold::ALL[FOLD].finish(pool.batching.fold(generator, pool.dice, start, add)) as i64
+    let (start, add) = QuickFold::ALL[FOLD].rule(pool.window);
+    QuickFold::ALL[FOLD].finish(pool.batching.fold(generator, pool.dice, start, add)) as i64
 }
 
 /// Its one call is its last act, so it saves no registers.
@@ -56,9 +56,9 @@ fn one_word<const FOLD: usize, const DICE: u32>(pool: &Plain, generator: &mut Ge
             any_number::<FOLD>(pool, generator)
         }
     }
-    let (start, add) = Fold::ALL[FOLD].rule(pool.window);
+    let (start, add) = QuickFold::ALL[FOLD].rule(pool.window);
     let (folded, rest) = pool.batching.cut(generator.word(), DICE, start, add);
-    let value = Fold::ALL[FOLD].finish(folded) as i64;
+    let value = QuickFold::ALL[FOLD].finish(folded) as i64;
     if rest >= pool.batching.safe {
         value
     } else {

@@ -6,12 +6,13 @@ mod stored;
 
 pub(super) use fold::die;
 use fold::plain;
-use rolled::Rolled;
+use rolled::KernelRoll;
 use stored::stored;
 
 use crate::arith::Scalar;
 use crate::code::fused::{
-    Count, Fold, Kernel, MOST_COMPUTED, MOST_EXTRA, Method, Plain, Pools, SMALL, Straight, Window,
+    Count, Kernel, KernelMethod, MOST_COMPUTED, MOST_EXTRA, Plain, Pools, QuickFold, SMALL,
+    Straight, Window,
 };
 use crate::dice::Slots;
 use crate::rng::{Batching, Generator};
@@ -88,7 +89,7 @@ pub(super) fn pool(
     dice: u32,
     generator: &mut Generator,
     slots: &impl Slots,
-) -> Option<Rolled> {
+) -> Option<KernelRoll> {
     let saved = generator.clone();
     let rolled = roll(kernel, dice, generator, slots);
     if rolled.is_none() {
@@ -103,44 +104,45 @@ fn roll(
     dice: u32,
     generator: &mut Generator,
     slots: &impl Slots,
-) -> Option<Rolled> {
+) -> Option<KernelRoll> {
     let batching = kernel.batching;
-    let mut folded = |fold: Fold, window: Window| {
+    let mut folded = |fold: QuickFold, window: Window| {
         if dice == 0 {
             0
         } else {
             plain(&Plain::new(batching, (fold, window), dice, 1), generator)
         }
     };
-    let whole = |value: i64, extra: u32| Rolled {
+    let whole = |value: i64, extra: u32| KernelRoll {
         value,
         extra,
         dice: dice + extra,
         kept: dice + extra,
     };
     Some(match &kernel.method {
-        Method::Fold(Fold::Sum, window) => whole(
-            folded(Fold::Sum, *window) + kernel.first * i64::from(dice),
+        KernelMethod::Fold(QuickFold::Sum, window) => whole(
+            folded(QuickFold::Sum, *window) + kernel.first * i64::from(dice),
             0,
         ),
-        &Method::Fold(fold, window) => Rolled {
+        &KernelMethod::Fold(fold, window) => KernelRoll {
             kept: fold.kept(dice),
             ..whole(
                 folded(fold, window) + kernel.first * i64::from(fold.faces(dice)),
                 0,
             )
         },
-        Method::CountComputed(member) => match member.intervals(slots) {
-            [interval, (1, 0)] => {
-                whole(folded(Fold::Count, Window::new(interval, kernel.first)), 0)
-            }
+        KernelMethod::CountComputed(member) => match member.intervals(slots) {
+            [interval, (1, 0)] => whole(
+                folded(QuickFold::Count, Window::new(interval, kernel.first)),
+                0,
+            ),
             _ => return None,
         },
-        &Method::Exploding(window) => {
+        &KernelMethod::Exploding(window) => {
             let (indices, extra) = exploding(batching, dice, window, generator)?;
             whole(indices + kernel.first * i64::from(dice + extra), extra)
         }
-        Method::Stored(plan) => stored(kernel, plan, dice as usize, generator)?,
+        KernelMethod::Stored(plan) => stored(kernel, plan, dice as usize, generator)?,
     })
 }
 

@@ -2,7 +2,7 @@
 
 /// A pool's value, and what it took.
 #[derive(Clone, Copy)]
-pub(crate) struct Rolled {
+pub(crate) struct KernelRoll {
     pub value: i64,
     /// Faces drawn after the first dice.
     pub extra: u32,

@@ -1,6 +1,6 @@
 //! Pools that need their dice, held in a small array.
 
-use super::rolled::Rolled;
+use super::rolled::KernelRoll;
 use crate::code::fused::{Kernel, MOST_EXTRA, MOST_STORED, SMALL, Stored, Window};
 use crate::rng::Generator;
 
@@ -14,7 +14,7 @@ pub(super) fn stored(
     plan: &Stored,
     count: usize,
     generator: &mut Generator,
-) -> Option<Rolled> {
+) -> Option<KernelRoll> {
     if count > MOST_STORED {
         return None;
     }
@@ -81,7 +81,7 @@ pub(super) fn stored(
         }
         None => i64::from(kept.iter().sum::<i32>()) + kernel.first * window.len() as i64,
     };
-    Some(Rolled {
+    Some(KernelRoll {
         value,
         extra,
         dice: len as u32,

@@ -5,7 +5,7 @@ use crate::dice::Faces;
 use crate::error::Fault;
 use crate::rng::{Batching, Generator};
 
-pub(crate) enum Source<'a> {
+pub(crate) enum Supply<'a> {
     Generator(&'a mut Generator),
     Words(&'a mut dyn FnMut() -> u64),
     Faces(&'a mut dyn FaceSource),
@@ -14,7 +14,7 @@ pub(crate) enum Source<'a> {
 /// A true generator has this many words rejected in a row less than once in 2^128 draws.
 const MOST_REJECTED: u32 = 128;
 
-impl Source<'_> {
+impl Supply<'_> {
     /// Draws `count` faces, in batches, and appends what `make` gives for the place and the index
     /// of each.
     #[inline(always)]
