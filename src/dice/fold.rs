@@ -25,9 +25,11 @@ pub(crate) trait Fold {
 
     /// The value of these faces, each with how many dice show it.
     #[inline]
-    fn of(&self, mut faces: impl Iterator<Item = (Scalar, usize)>) -> Result<Scalar, Fault> {
-        let start = Self::Memory::default();
-        let memory = faces.try_fold(start, |memory, (face, dice)| self.step(memory, face, dice))?;
+    fn of(&self, faces: impl Iterator<Item = (Scalar, usize)>) -> Result<Scalar, Fault> {
+        let mut memory = Self::Memory::default();
+        for (face, dice) in faces {
+            memory = self.step(memory, face, dice)?;
+        }
         self.end(memory)
     }
 }

@@ -90,7 +90,7 @@ pub(crate) struct Seen {
 impl Fold for PoolFunction {
     type Memory = Seen;
 
-    #[inline]
+    #[inline(always)]
     fn step(&self, mut seen: Seen, face: Scalar, dice: usize) -> Result<Seen, Fault> {
         let dice = dice as u32;
         match self {
@@ -113,6 +113,7 @@ impl Fold for PoolFunction {
         Ok(seen)
     }
 
+    #[inline]
     fn end(&self, seen: Seen) -> Result<Scalar, Fault> {
         Ok(match self.signature().gives {
             Gives::HowMany => Scalar::int(seen.best.into()),
@@ -121,8 +122,11 @@ impl Fold for PoolFunction {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn are_consecutive(a: Scalar, b: Scalar) -> bool {
+    if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
+        return a.abs_diff(b) == 1;
+    }
     let [low, high] = if a.compare(b).is_lt() { [a, b] } else { [b, a] };
     let next = Binary::Add.apply(low, Scalar::ONE);
     next.is_ok_and(|next| next.compare(high).is_eq())

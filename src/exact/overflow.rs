@@ -63,23 +63,24 @@ pub(super) fn adding<W: Weight>(hand: &Hand<W>) -> Adding {
     if dice < 2.0 {
         return Adding::InAnyOrder;
     }
+    let faces = || {
+        let unrolled = hand.kinds().flat_map(|kind| &kind.items);
+        unrolled.map(|(die, _)| die).chain(&hand.known)
+    };
+    // A sum that only grows passes the limit on the way only if it ends beyond it.
+    if faces().all(|die| die.as_int().is_some_and(|whole| whole >= 0)) {
+        return Adding::InAnyOrder;
+    }
     let mut sizes = Sizes {
         greatest_denominator: 1,
         common_denominator: Some(1),
         ..Sizes::default()
     };
-    let unrolled = hand
-        .kinds()
-        .flat_map(|kind| &kind.items)
-        .map(|(die, _)| die);
-    unrolled
-        .chain(&hand.known)
-        .for_each(|&die| sizes.include(die));
+    faces().for_each(|&die| sizes.include(die));
 
     let product = libm::pow(sizes.greatest_denominator as f64, dice);
     let denominator = (sizes.common_denominator).map_or(product, |lcm| product.min(lcm as f64));
     let fits = |size: f64| (size * dice).max(1.0) * denominator < SAFE_NUMERATOR;
-    // A sum that only grows passes the limit on the way only if it ends beyond it.
     let is_all_whole = sizes.fraction == 0.0 && sizes.float == 0.0;
     let only_grows = is_all_whole && !(sizes.has_negative && sizes.has_positive);
     if !fits(sizes.fraction) || sizes.float * dice > SAFE_FLOAT {
