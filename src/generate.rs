@@ -137,7 +137,7 @@ impl Writer<'_, '_> {
                     "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf",
                 )?,
                 // A chain in which each step parts the one before from the one after.
-                'Q' if self.dialect == Dialect::Adr => String::new(),
+                'Q' if !self.dialect.rules().takes_modifiers => String::new(),
                 'Q' => self.choose(depth, "XYZ YZ YXYZ XYXY YXZ XYYZ YZYZ")?,
                 'X' => self.choose(depth, "! !! !p !>1limN !!>1limN !!>=2 !!p !o ro1 r1 roT u")?,
                 'Y' => self.choose(depth, "kh2 kl2 km2 dl1 dh1 khN kmN min2 max2 d{U} v{U=N}")?,
@@ -186,7 +186,7 @@ impl Writer<'_, '_> {
     }
 
     fn modifiers(&mut self, depth: u32, templates: &'static str) -> Result<String> {
-        let count = if self.dialect == Dialect::Adr {
+        let count = if !self.dialect.rules().takes_modifiers {
             0
         } else {
             *self.bytes.choose(&[0, 1, 1, 1, 2, 2, 3, 4])?
@@ -222,9 +222,9 @@ impl Writer<'_, '_> {
         if !self.pools.is_empty() && self.bytes.ratio(1, 2)? {
             return self.bytes.choose(&self.pools).cloned();
         }
-        match self.dialect {
-            Dialect::Adr => self.fill("KdS", depth),
-            _ if depth == 0 => self.choose(0, "KdS KdSR KdSQ"),
+        match depth {
+            _ if !self.dialect.rules().takes_modifiers => self.fill("KdS", depth),
+            0 => self.choose(0, "KdS KdSR KdSQ"),
             _ => self.choose(
                 depth - 1,
                 "KdS KdSR KdSR KdSR KdSRV 3dSQ KdSQV (P+P) {E,E}M {E,E,E}MV repeat(E,N)M repeat(E,2) repeat(E,W) {P}M {P+P}M until(w=P,w~>~2)",

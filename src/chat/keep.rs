@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::names::KeptName;
 use super::reply::{Audience, Reply};
-use super::turn::Turn;
+use super::turn::ChatTurn;
 use crate::arith::Form;
 use crate::error::{Error, Span};
 use crate::syntax::tree::Statement;
@@ -12,7 +12,7 @@ use crate::syntax::{self, Reading};
 use crate::{Compiler, Limit, Roll, Value, Warning};
 
 /// `/set`, where every statement needs a name.
-pub(super) fn set(turn: &mut Turn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn set(turn: &mut ChatTurn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
     turn.audience = Audience::Speaker;
     let arena = Bump::new();
     let statements = parse(&arena, &turn.compiler(), text)?;
@@ -23,14 +23,14 @@ pub(super) fn set(turn: &mut Turn<'_>, text: &str) -> Result<Vec<Reply>, Error> 
 }
 
 /// A bare formula at a prompt, whose names last.
-pub(super) fn roll_bare(turn: &mut Turn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn roll_bare(turn: &mut ChatTurn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
     let arena = Bump::new();
     let statements = parse(&arena, &turn.compiler(), text)?;
     roll_and_keep(turn, text, statements, "")
 }
 
 /// Whether `text` only stores rolls, as Sidekick's `/r $hit = 1d20+3` does.
-pub(super) fn only_stores(turn: &Turn<'_>, text: &str) -> bool {
+pub(super) fn only_stores(turn: &ChatTurn<'_>, text: &str) -> bool {
     let are_definitions = |statements: &[Statement<'_>]| {
         statements
             .iter()
@@ -77,7 +77,7 @@ fn parse<'a>(
 
 /// Rolls `text` and keeps its names: a `=` as the value that it has now, and a `:=` as typed.
 fn roll_and_keep(
-    turn: &mut Turn<'_>,
+    turn: &mut ChatTurn<'_>,
     text: &str,
     statements: &[Statement<'_>],
     lead: &str,
@@ -176,7 +176,7 @@ fn literal(value: Value<'_>) -> String {
 }
 
 /// Puts each name where it was or, if it needs later names, last.
-fn add_names(turn: &mut Turn<'_>, new: &[KeptName]) -> Result<(), Error> {
+fn add_names(turn: &mut ChatTurn<'_>, new: &[KeptName]) -> Result<(), Error> {
     // One name too many is enough to be refused.
     let new = &new[..new.len().min(turn.speakers.max_names.saturating_add(1))];
     let old = turn.speakers.names(turn.speaker).clone();
@@ -188,7 +188,7 @@ fn add_names(turn: &mut Turn<'_>, new: &[KeptName]) -> Result<(), Error> {
         .map_err(|_| error)
 }
 
-pub(super) fn unset(turn: &mut Turn<'_>, name: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn unset(turn: &mut ChatTurn<'_>, name: &str) -> Result<Vec<Reply>, Error> {
     let names = turn.speakers.names(turn.speaker);
     let Some((others, removed)) = names.without(name.trim_start_matches('$')) else {
         return Err(Error::invalid(
@@ -208,7 +208,7 @@ pub(super) fn unset(turn: &mut Turn<'_>, name: &str) -> Result<Vec<Reply>, Error
     Ok(turn.medium.tell(&format!("unset {}", removed.name)))
 }
 
-pub(super) fn list(turn: &Turn<'_>) -> Vec<Reply> {
+pub(super) fn list(turn: &ChatTurn<'_>) -> Vec<Reply> {
     let kept = turn.speakers.names(turn.speaker).kept();
     if kept.is_empty() {
         return turn
@@ -221,7 +221,10 @@ pub(super) fn list(turn: &Turn<'_>) -> Vec<Reply> {
     turn.medium.packed(Audience::Speaker, statements, "; ")
 }
 
-pub(super) fn change_preferences(turn: &mut Turn<'_>, words: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn change_preferences(
+    turn: &mut ChatTurn<'_>,
+    words: &str,
+) -> Result<Vec<Reply>, Error> {
     let old = turn.preferences();
     let new = old.changed_by(words)?;
     let old_compiler = turn.compiler();

@@ -32,10 +32,12 @@ pub(super) const COMMANDS: &[(&str, Command)] = &[
 
 pub(super) const HELP: &str = "\
 /roll 2d6+2 (or /r) rolls for all to see; /sroll or /gmroll for you alone. Part several rolls with ;
-Keep with 4d6kh3, explode with 3d6!, reroll with 2d6r1, count with 5d10>=8, compare with 1d20+5 >= 15
+Keep with 4d6kh3, explode with 3d6!, reroll with 2d6r1, count with 5d10>=8, \
+compare with 1d20+5 >= 15
 Words after a formula are a comment, and [[1d20+5]] inside any message is rolled in place
 /odds 4d6kh3 gives the odds
-/set str = 3 keeps a value, and /set sword := 1d8+str a roll; /list shows them and /unset removes one
+/set str = 3 keeps a value, and /set sword := 1d8+str a roll; \
+/list shows them and /unset removes one
 /prefs shows and changes how rolls are read and shown; /r test checks the dice engine";
 
 /// No command has more letters, so a longer word need not be folded.
@@ -80,9 +82,12 @@ fn is_space(character: char) -> bool {
 fn is_blank(character: char) -> bool {
     let is_invisible = matches!(
         character,
-        '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
+        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
     );
-    is_space(character) || character.is_control() || is_invisible
+    is_space(character)
+        || character.is_control()
+        || is_invisible
+        || "\u{ad}\u{61c}".contains(character)
 }
 
 /// The folded word that would be the command, and what follows it. It is empty if the word runs on.

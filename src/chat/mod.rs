@@ -25,12 +25,12 @@ mod talk;
 mod turn;
 
 use message::{Command, Message};
-use names::Names;
+use names::KeptNames;
 pub use preferences::Preferences;
 pub use reply::Reply;
 use reply::{Audience, Medium};
 use speakers::Speakers;
-use turn::Turn;
+use turn::ChatTurn;
 
 use crate::{Bag, Error, Limit, Limits, Style, Vm};
 
@@ -157,7 +157,7 @@ impl Chat {
             text,
             is_secret,
         } = Message::read(message);
-        let turn = &mut Turn {
+        let turn = &mut ChatTurn {
             speaker,
             audience: if is_secret {
                 Audience::Speaker
@@ -222,7 +222,7 @@ impl Chat {
     /// as they were.
     pub fn load(&mut self, speaker: &str, bag: &Bag) -> Result<(), Error> {
         let dialect = self.preferences_of(speaker).dialect;
-        let names = Names::read(bag, dialect, &self.speakers.limits)?;
+        let names = KeptNames::read(bag, dialect, &self.speakers.limits)?;
         self.speakers.set_names(speaker, names)
     }
 
@@ -252,7 +252,7 @@ impl Chat {
 }
 
 /// Answers `/roll`, which also runs the built-in cases, and stores and lists Sidekick's `$` names.
-fn answer_roll(turn: &mut Turn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
+fn answer_roll(turn: &mut ChatTurn<'_>, text: &str) -> Result<Vec<Reply>, Error> {
     let is_test = |word: &str| word.eq_ignore_ascii_case("test");
     let kept = turn.speakers.names(turn.speaker).kept();
     if is_test(text) && !kept.iter().any(|entry| is_test(&entry.name)) {

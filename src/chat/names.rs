@@ -6,7 +6,7 @@ use crate::{Bag, Compiler, Dialect, Limit, Limits};
 
 /// Names in an order in which each comes after those that it uses, and the bag that they make.
 #[derive(Clone, Debug)]
-pub(super) struct Names {
+pub(super) struct KeptNames {
     kept: Vec<KeptName>,
     bag: Bag,
 }
@@ -17,13 +17,13 @@ pub(super) struct KeptName {
     pub statement: String,
 }
 
-impl Default for Names {
+impl Default for KeptNames {
     fn default() -> Self {
         Self::new(Vec::new())
     }
 }
 
-impl Names {
+impl KeptNames {
     fn new(kept: Vec<KeptName>) -> Self {
         let text: String = kept
             .iter()

@@ -2,7 +2,7 @@
 
 use super::reply::{Reply, shortened};
 use super::talk::compile_with_talk;
-use super::turn::Turn;
+use super::turn::ChatTurn;
 use crate::{Error, Limit, Method, Summary};
 
 /// Results past these are only counted.
@@ -11,7 +11,7 @@ const MOST_RESULTS: usize = 5;
 /// The most texts whose chances a line gives.
 const MOST_TEXTS: usize = 8;
 
-pub(super) fn odds(turn: &Turn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn odds(turn: &ChatTurn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
     let (program, doubt) = compile_with_talk(&turn.compiler(), formula)?;
     let limits = &turn.speakers.limits;
     let mut analysis = program.analysis().threads(1).intermediate(false);

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::reply::{Reply, shortened};
 use super::talk::compile_with_talk;
-use super::turn::{Turn, one_line};
+use super::turn::{ChatTurn, one_line};
 use crate::{Error, Format, Limit, Roll};
 
 /// The most rolls in place in one message. They share its limits.
 const MOST_INLINE: usize = 20;
 
-pub(super) fn roll(turn: &mut Turn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
+pub(super) fn roll(turn: &mut ChatTurn<'_>, formula: &str) -> Result<Vec<Reply>, Error> {
     let (program, doubt) = compile_with_talk(&turn.compiler(), formula)?;
     let roll = program.roll(turn.vm)?;
     let mut replies = turn.show(&format!("{} rolls ", turn.subject()), &roll);
@@ -19,14 +19,14 @@ pub(super) fn roll(turn: &mut Turn<'_>, formula: &str) -> Result<Vec<Reply>, Err
 }
 
 /// `/r test`.
-pub(super) fn selftest(turn: &Turn<'_>) -> Vec<Reply> {
+pub(super) fn selftest(turn: &ChatTurn<'_>) -> Vec<Reply> {
     let test = crate::selftest();
     let cases = test.passed + test.failures.len();
     let text = format!("{} of {cases} built-in cases passed", test.passed);
     turn.medium.packed(turn.audience, [text], "")
 }
 
-pub(super) fn roll_inline(turn: &mut Turn<'_>, message: &str) -> Vec<Reply> {
+pub(super) fn roll_inline(turn: &mut ChatTurn<'_>, message: &str) -> Vec<Reply> {
     let places: Vec<Range<usize>> = inline_formulas(message).take(MOST_INLINE + 1).collect();
     if places.is_empty() {
         return Vec::new();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::names::Names;
+use super::names::KeptNames;
 use super::preferences::Preferences;
 use crate::error::{Error, ErrorKind, Span};
 use crate::{Bag, Compiler, Limit, Limits};
@@ -12,7 +12,7 @@ const LONGEST_SPEAKER: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 struct Speaker {
-    names: Names,
+    names: KeptNames,
     preferences: Option<Preferences>,
 }
 
@@ -67,11 +67,11 @@ impl Speakers {
         Ok(self.known.entry(speaker.to_owned()).or_default())
     }
 
-    pub fn names(&self, speaker: &str) -> &Names {
+    pub fn names(&self, speaker: &str) -> &KeptNames {
         &self.get(speaker).names
     }
 
-    pub fn set_names(&mut self, speaker: &str, names: Names) -> Result<(), Error> {
+    pub fn set_names(&mut self, speaker: &str, names: KeptNames) -> Result<(), Error> {
         const HINT: &str = "make room with /unset";
         if names.kept().len() > self.max_names {
             return Err(no_room(

@@ -5,7 +5,7 @@ use super::reply::{Audience, Medium, Reply, shortened};
 use super::speakers::Speakers;
 use crate::{Compiler, Format, Roll, Vm};
 
-pub(super) struct Turn<'a> {
+pub(super) struct ChatTurn<'a> {
     pub speaker: &'a str,
     /// Who sees the rolls and odds. Errors and warnings always go to the speaker.
     pub audience: Audience,
@@ -34,7 +34,7 @@ fn shrinking(full: Format) -> impl Iterator<Item = Format> {
     with_dice.into_iter().chain(without_dice)
 }
 
-impl Turn<'_> {
+impl ChatTurn<'_> {
     pub fn compiler(&self) -> Compiler {
         self.speakers.compiler(self.speaker)
     }

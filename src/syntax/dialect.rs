@@ -1,8 +1,9 @@
-//! The dialects, and the switches that are all they consist of.
+//! The dialects. Each is one row of [`Rules`], and no other file asks which dialect is being read.
 
 use std::fmt;
 use std::str::FromStr;
 
+use super::modifier_words::{COMMON_MODIFIERS, ModifierWord, Reads};
 use crate::error::{Error, Span};
 
 /// Whose reading to take where dice rollers disagree. `spec/dialects.md` lists the differences.
@@ -43,60 +44,230 @@ impl Dialect {
 
     /// The name that `--dialect` and [`FromStr`] take.
     pub const fn name(self) -> &'static str {
+        self.rules().name
+    }
+
+    pub(crate) const fn rules(self) -> &'static Rules {
         match self {
-            Self::Default => "default",
-            Self::Roll20 => "roll20",
-            Self::Sidekick => "sidekick",
-            Self::Gurgle => "gurgle",
-            Self::Adr => "adr",
+            Self::Default => &DEFAULT,
+            Self::Roll20 => &ROLL20,
+            Self::Sidekick => &SIDEKICK,
+            Self::Gurgle => &GURGLE,
+            Self::Adr => &ADR,
         }
     }
+}
 
-    /// Doubtful counts and drops are warnings, not errors.
+/// Shorthands for the stages after the parser.
+impl Dialect {
     pub(crate) fn is_tolerant(self) -> bool {
-        matches!(self, Self::Roll20 | Self::Sidekick)
+        self.rules().tolerant
     }
 
-    /// A comparison that touches a pool counts its dice.
-    pub(crate) fn counts_by_touch(self) -> bool {
-        !matches!(self, Self::Gurgle | Self::Adr)
-    }
-
-    /// A comparison counts the dice of a pool even after a space.
     pub(crate) fn counts_after_space(self) -> bool {
-        self == Self::Sidekick
+        self.rules().counts_after_space
     }
 
-    /// Computed counts and sides are rounded, and may be 0.
     pub(crate) fn rounds_dice(self) -> bool {
-        self == Self::Roll20
+        self.rules().rounds_dice
     }
 
-    /// Words after a formula are a comment.
+    pub(crate) fn checks_totals(self) -> bool {
+        self.rules().checks_totals
+    }
+
     pub(crate) fn has_trailing_words(self) -> bool {
-        self == Self::Roll20
+        self.rules().trailing_words
     }
 
-    /// Whether cutting the spaces out of `text` would make one number, word or sign of two.
+    /// Whether it would make one number, word or sign of two by cutting the spaces out of `text`.
     pub(crate) fn would_join_tokens(self, text: &str) -> bool {
         let is_numeral = |character: char| character.is_numeric() || character == '.';
         let is_sign = |character: char| matches!(character, '*' | '/');
         let would_join = |(left, right): (&str, &str)| {
             let both = |is: fn(char) -> bool| left.ends_with(is) && right.starts_with(is);
             // No number of its own starts with 0, so `1 0d6` can only be `10d6`.
-            both(is_numeral) && !right.starts_with('0')
-                || both(char::is_alphabetic)
-                || both(is_sign)
+            let joins_numbers = both(is_numeral) && !right.starts_with('0');
+            joins_numbers || both(char::is_alphabetic) || both(is_sign)
         };
         let pieces = text.split_whitespace();
-        self == Self::Adr && pieces.clone().zip(pieces.skip(1)).any(would_join)
-    }
-
-    /// A comparison keeps the total as its value, with its success beside it.
-    pub(crate) fn checks_totals(self) -> bool {
-        self == Self::Gurgle
+        self.rules().cuts_spaces && pieces.clone().zip(pieces.skip(1)).any(would_join)
     }
 }
+
+/// All that a dialect consists of.
+pub(crate) struct Rules {
+    /// What `--dialect` calls it.
+    pub name: &'static str,
+    /// Tables of modifier words. The longest word that fits is read, from the first table with it.
+    pub(super) modifier_words: &'static [&'static [ModifierWord]],
+    /// Pools take modifiers at all.
+    pub takes_modifiers: bool,
+    /// Spaces are cut out before the text is read.
+    pub cuts_spaces: bool,
+    /// A space ends a pool.
+    pub tight_pools: bool,
+    /// Words after a formula are a comment, as they are in chat.
+    pub trailing_words: bool,
+    /// `[[…]]` are brackets.
+    pub double_brackets: bool,
+    /// A name may start with `$`, and `$name = …` is a definition.
+    pub dollar_names: bool,
+    /// `repeat` takes `brief`, `sum` or `short sum`.
+    pub repeat_styles: bool,
+    /// An `x` may multiply by a negative number.
+    pub negative_times: bool,
+    /// `%` has the sign of its left side.
+    pub signed_remainder: bool,
+    /// `>` and `<` include the number.
+    pub inclusive_comparisons: bool,
+    /// A comparison that touches a pool counts its dice.
+    pub counts_by_touch: bool,
+    /// A space before a comparison or a modifier makes no difference.
+    pub counts_after_space: bool,
+    /// A bare number that touches a pool counts the dice that show it.
+    pub counts_by_number: bool,
+    /// After `!`, a `>` includes the number and a `>=` counts.
+    pub counts_after_explosion: bool,
+    /// When a `+n` or `-n` after dice goes on each die.
+    pub(super) shift: Shift,
+    /// Doubtful counts and drops are warnings, not errors.
+    pub tolerant: bool,
+    /// Computed counts and sides are rounded, and may be 0.
+    pub rounds_dice: bool,
+    /// A comparison keeps the total as its value, with its success beside it.
+    pub checks_totals: bool,
+    /// Steps run in a fixed order: rerolls and explosions, changes, keeps, marks.
+    #[expect(dead_code, reason = "the checker reads `rounds_dice` for this")]
+    pub fixed_order: bool,
+    /// `avg` rounds down.
+    #[expect(dead_code, reason = "the checker reads `checks_totals` for this")]
+    pub floors_mean: bool,
+    /// How a roll is shown.
+    pub layout: Layout,
+}
+
+/// What must follow a `+n` for it to go on each die, and not on the total.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shift {
+    Never,
+    BeforeComparison,
+    BeforeModifier,
+}
+
+/// How a dialect shows a roll.
+pub(crate) struct Layout {
+    /// What stands between the breakdown and the value.
+    pub before_value: &'static str,
+    /// The brackets round a pool's dice.
+    pub brackets: [&'static str; 2],
+    /// What stands between dice that are not added up.
+    pub between_dice: &'static str,
+    /// Operators have a space on each side.
+    pub spaces_operators: bool,
+    /// A lone number has a breakdown too.
+    pub shows_literals: bool,
+    /// A pool's highest, lowest or mean is shown with its dice, as in `(Max[1,4]=4)`.
+    pub shows_pool_values: bool,
+    /// A comparison is shown as its total, its target and its verdict.
+    pub shows_target: bool,
+}
+
+const DEFAULT: Rules = Rules {
+    name: "default",
+    modifier_words: &[COMMON_MODIFIERS],
+    takes_modifiers: true,
+    cuts_spaces: false,
+    tight_pools: false,
+    trailing_words: false,
+    double_brackets: false,
+    dollar_names: false,
+    repeat_styles: false,
+    negative_times: false,
+    signed_remainder: false,
+    inclusive_comparisons: false,
+    counts_by_touch: true,
+    counts_after_space: false,
+    counts_by_number: false,
+    counts_after_explosion: false,
+    shift: Shift::Never,
+    tolerant: false,
+    rounds_dice: false,
+    checks_totals: false,
+    fixed_order: false,
+    floors_mean: false,
+    layout: Layout {
+        before_value: " -> ",
+        brackets: ["[", "]"],
+        between_dice: ", ",
+        spaces_operators: false,
+        shows_literals: false,
+        shows_pool_values: false,
+        shows_target: false,
+    },
+};
+
+const ROLL20: Rules = Rules {
+    name: "roll20",
+    trailing_words: true,
+    double_brackets: true,
+    signed_remainder: true,
+    inclusive_comparisons: true,
+    counts_by_number: true,
+    shift: Shift::BeforeComparison,
+    tolerant: true,
+    rounds_dice: true,
+    fixed_order: true,
+    ..DEFAULT
+};
+
+const SIDEKICK: Rules = Rules {
+    name: "sidekick",
+    modifier_words: &[&[("r", Reads::Reroll { once: true })], COMMON_MODIFIERS],
+    dollar_names: true,
+    repeat_styles: true,
+    counts_after_space: true,
+    counts_after_explosion: true,
+    shift: Shift::BeforeModifier,
+    tolerant: true,
+    layout: Layout {
+        before_value: " = ",
+        brackets: ["(", ")"],
+        ..DEFAULT.layout
+    },
+    ..DEFAULT
+};
+
+const GURGLE: Rules = Rules {
+    name: "gurgle",
+    tight_pools: true,
+    negative_times: true,
+    counts_by_touch: false,
+    checks_totals: true,
+    floors_mean: true,
+    layout: Layout {
+        before_value: " = ",
+        brackets: ["(", ")"],
+        between_dice: ",",
+        spaces_operators: true,
+        shows_pool_values: true,
+        shows_target: true,
+        ..DEFAULT.layout
+    },
+    ..DEFAULT
+};
+
+const ADR: Rules = Rules {
+    name: "adr",
+    takes_modifiers: false,
+    cuts_spaces: true,
+    counts_by_touch: false,
+    layout: Layout {
+        shows_literals: true,
+        ..DEFAULT.layout
+    },
+    ..DEFAULT
+};
 
 impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -108,17 +279,11 @@ impl FromStr for Dialect {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|dialect| dialect.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                let names: Vec<&str> = Self::ALL.iter().map(|dialect| dialect.name()).collect();
-                Error::invalid(
-                    Span::new(0, name.len()),
-                    "unknown dialect",
-                    format!("choose from {}", names.join(", ")),
-                )
-            })
+        let is_named = |dialect: &Self| dialect.name().eq_ignore_ascii_case(name);
+        Self::ALL.iter().copied().find(is_named).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|dialect| dialect.name()).collect();
+            let hint = format!("choose from {}", names.join(", "));
+            Error::invalid(Span::new(0, name.len()), "unknown dialect", hint)
+        })
     }
 }

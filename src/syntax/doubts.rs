@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fold::Folded;
-use super::prose::{Lacking, Notation, Piece, find_notation};
+use super::prose::{CommentToken, Lacking, Notation, find_notation};
 use super::tree::{Action, Expr, Kind, Modifier, Pool, Sides, Source};
 use crate::error::{Error, LONGEST_QUOTE, Span};
 
@@ -71,15 +71,15 @@ impl<'a> Landmarks<'a> {
 }
 
 /// A formula that has been read to its end.
-pub(super) struct Finished<'s, 'a> {
-    pub source: &'s Folded<'a>,
+pub(super) struct Finished<'a> {
+    pub source: &'a Folded<'a>,
     pub body: &'a Expr<'a>,
     pub landmarks: Landmarks<'a>,
 }
 
 /// The words after a formula, and the notation among them.
 pub(super) struct Remark<'p, 'a> {
-    pieces: &'p [Piece<'a>],
+    tokens: &'p [CommentToken<'a>],
     found: Vec<(Range<usize>, Notation<'a>)>,
 }
 
@@ -98,30 +98,31 @@ impl Remark<'_, '_> {
         !self.found.is_empty()
     }
 
-    fn span(&self, pieces: Range<usize>) -> Span {
-        self.pieces[pieces.start]
+    fn span(&self, tokens: Range<usize>) -> Span {
+        self.tokens[tokens.start]
             .span
-            .to(self.pieces[pieces.end - 1].span)
+            .to(self.tokens[tokens.end - 1].span)
     }
 }
 
-impl<'a> Finished<'_, 'a> {
+/// Notation that is read as talk.
+impl<'a> Finished<'a> {
     fn typed(&self, start: u32, end: u32) -> &'a str {
         self.source.typed(Span { start, end })
     }
 
-    /// `pieces` is not empty.
-    pub fn remark<'p>(&self, pieces: &'p [Piece<'a>]) -> Remark<'p, 'a> {
+    /// `tokens` is not empty.
+    pub fn remark<'p>(&self, tokens: &'p [CommentToken<'a>]) -> Remark<'p, 'a> {
         Remark {
-            pieces,
-            found: find_notation(pieces, self.landmarks.lacking()),
+            tokens,
+            found: find_notation(tokens, self.landmarks.lacking()),
         }
     }
 
     /// The doubt about a comment that may hold notation. If only a name could make it so, the doubt
     /// has no hint until an offer is found to compile, and chat passes over it otherwise.
     pub fn notation_in_comment(&self, remark: &Remark<'_, 'a>) -> Error {
-        let span = remark.span(0..remark.pieces.len());
+        let span = remark.span(0..remark.tokens.len());
         let has_dice = remark.any(|notation| {
             matches!(
                 notation,
@@ -147,7 +148,7 @@ impl<'a> Finished<'_, 'a> {
 
     /// Offers the formula with the remark's notation in it.
     pub fn offer_respelling(&self, mut error: Error, remark: &Remark<'_, 'a>) -> Error {
-        let place = self.body.span.to(remark.span(0..remark.pieces.len()));
+        let place = self.body.span.to(remark.span(0..remark.tokens.len()));
         let has_loose_dice = remark.any(|notation| matches!(notation, Notation::Dice));
         if place.range().len() > LONGEST_QUOTE || has_loose_dice || remark.found.is_empty() {
             return error;
@@ -204,7 +205,7 @@ impl<'a> Finished<'_, 'a> {
                 Notation::Times(_) | Notation::Dice => {}
             }
         }
-        talk.extend(self.talk(remark, done..remark.pieces.len()));
+        talk.extend(self.talk(remark, done..remark.tokens.len()));
         tail += &label(&mut talk);
 
         let body = self.body.span;
@@ -223,12 +224,15 @@ impl<'a> Finished<'_, 'a> {
     }
 
     /// What a stretch of talk says, if it is worth a label.
-    fn talk(&self, remark: &Remark<'_, 'a>, pieces: Range<usize>) -> Option<&'a str> {
-        let typed = (!pieces.is_empty()).then(|| self.source.typed(remark.span(pieces)))?;
+    fn talk(&self, remark: &Remark<'_, 'a>, tokens: Range<usize>) -> Option<&'a str> {
+        let typed = (!tokens.is_empty()).then(|| self.source.typed(remark.span(tokens)))?;
         let words = typed.trim_matches(|character: char| !character.is_alphanumeric());
         (!matches!(words, "" | "with" | "and" | "at" | "w")).then_some(words)
     }
+}
 
+/// Talk, and other bots' repeats, that are read as notation.
+impl Finished<'_> {
     /// In `2d6 max damage` the first word of the comment is read as a modifier.
     pub fn talk_as_modifier(&self, comment: Span) -> Option<Error> {
         let (pool, _) = self

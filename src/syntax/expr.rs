@@ -1,41 +1,62 @@
-//! Operators from loosest to tightest, then terms and calls.
+//! Operators from loosest to tightest, and then terms.
 
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::Dialect;
+use super::cursor::Cursor;
 use super::parser::{Parsed, Parser};
-use super::token::Kind as Token;
-use super::tree::{Expr, Function, Kind, Link, Name, Source};
-use super::words::{self, Builtin};
-use crate::arith::{Binary, Compare, Scalar};
+use super::slips::unexpected;
+use super::token::TokenKind;
+use super::tree::{Expr, Kind, Link, Source};
+use super::{literal, words};
+use crate::arith::Binary;
 use crate::error::Error;
 
-type Node<'a> = Parsed<&'a Expr<'a>>;
+fn sum_operator(at: &Cursor<'_>) -> Option<Binary> {
+    match at.kind() {
+        TokenKind::Plus => Some(Binary::Add),
+        TokenKind::Minus => Some(Binary::Sub),
+        _ => None,
+    }
+}
 
+fn product_operator(at: &Cursor<'_>) -> Option<Binary> {
+    match at.kind() {
+        TokenKind::Star => Some(Binary::Mul),
+        TokenKind::Slash => Some(Binary::Div),
+        TokenKind::DoubleSlash => Some(Binary::FloorDiv),
+        TokenKind::Percent if at.rules.signed_remainder => Some(Binary::Rem),
+        TokenKind::Percent => Some(Binary::Mod),
+        TokenKind::Word if at.at_times() => Some(Binary::Mul),
+        _ => None,
+    }
+}
+
+/// Conditions.
 impl<'a> Parser<'a, '_> {
-    pub fn expr(&mut self) -> Node<'a> {
-        if self.at_keyword("if") {
+    pub fn expr(&mut self) -> Parsed<&'a Expr<'a>> {
+        if self.at.at_keyword("if") {
             return self.conditional();
         }
-        self.logic("or", Kind::Or, |parser| {
-            parser.logic("and", Kind::And, Self::negation)
-        })
+        let conjunction = |parser: &mut Self| parser.logic("and", Kind::And, Self::negation);
+        self.logic("or", Kind::Or, conjunction)
     }
 
-    fn conditional(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
-        let (mut arms, mut otherwise) = (ArenaVec::new_in(self.arena), None);
-        while self.take_keyword("if") {
+    fn conditional(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
+        let mut arms = ArenaVec::new_in(self.arena);
+        let mut otherwise = None;
+        while self.at.take_keyword("if") {
             let condition = self.nested(Self::expr)?;
-            if !self.take_keyword("then") {
-                let hint = "a condition reads `if (1d20 >= 10) then (2d6) else (0)`, on one line or in brackets";
-                return Err(Error::syntax(self.here(), "expected `then`", hint));
+            if !self.at.take_keyword("then") {
+                let hint = "a condition reads `if (1d20 >= 10) then (2d6) else (0)`, on one line \
+                    or in brackets";
+                return self.refuse("expected `then`", hint);
             }
             arms.push((condition, self.nested(Self::expr)?));
-            if !self.take_keyword("else") {
+            if !self.at.take_keyword("else") {
                 break;
             }
-            if !self.at_keyword("if") {
+            if !self.at.at_keyword("if") {
                 otherwise = Some(self.expr()?);
                 break;
             }
@@ -48,333 +69,172 @@ impl<'a> Parser<'a, '_> {
         &mut self,
         keyword: &str,
         join: fn(&'a [&'a Expr<'a>]) -> Kind<'a>,
-        operand: impl Fn(&mut Self) -> Node<'a>,
-    ) -> Node<'a> {
-        let start = self.at.token.start;
+        operand: impl Fn(&mut Self) -> Parsed<&'a Expr<'a>>,
+    ) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
         let first = operand(self)?;
-        if !self.at_keyword(keyword) {
+        if !self.at.at_keyword(keyword) {
             return Ok(first);
         }
         let mut operands = bumpalo::vec![in self.arena; first];
-        while self.take_keyword(keyword) {
+        while self.at.take_keyword(keyword) {
             operands.push(operand(self)?);
         }
         Ok(self.node(start, join(operands.into_bump_slice())))
     }
 
-    fn negation(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
-        if self.take_keyword("not") {
+    fn negation(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
+        if self.at.take_keyword("not") {
             let operand = self.nested(Self::negation)?;
             return Ok(self.node(start, Kind::Not(operand)));
         }
         let left = self.sum()?;
-        let Some(relation) = self.take_relation() else {
+        let Some(relation) = self.at.take_relation() else {
             return Ok(left);
         };
         let right = self.sum()?;
-        let second = self.here();
-        if self.take_relation().is_some() {
+        let second = self.at.here();
+        if self.at.take_relation().is_some() {
             let hint = "name the total and test it twice, as in `t = 3d6; (5 < t) and (t < 15)`";
             return Err(Error::syntax(second, "comparisons do not chain", hint));
         }
         Ok(self.node(start, Kind::Compare(relation, left, right)))
     }
+}
 
-    /// Takes a comparison, `!=` included.
-    pub fn take_relation(&mut self) -> Option<Compare> {
-        let relation = if self.at_not_equal() && self.take_if(Token::Bang) {
-            Compare::Ne
-        } else {
-            self.relation()?
-        };
-        self.take();
-        Some(relation)
-    }
-
-    pub fn sum(&mut self) -> Node<'a> {
-        let operator = |parser: &mut Self| match parser.kind() {
-            Token::Plus => Some(Binary::Add),
-            Token::Minus => Some(Binary::Sub),
-            _ => None,
-        };
-        self.chain(operator, Self::product)
-    }
-
-    fn product(&mut self) -> Node<'a> {
-        let operator = |parser: &mut Self| match parser.kind() {
-            Token::Star => Some(Binary::Mul),
-            Token::Slash => Some(Binary::Div),
-            Token::DoubleSlash => Some(Binary::FloorDiv),
-            Token::Percent => Some(if parser.dialect == Dialect::Roll20 {
-                Binary::Rem
-            } else {
-                Binary::Mod
-            }),
-            Token::Word if parser.at_times() => Some(Binary::Mul),
-            _ => None,
-        };
-        self.chain(operator, Self::signed)
-    }
-
-    /// Whether the cursor is on an `x` that multiplies.
-    pub fn at_times(&mut self) -> bool {
-        self.word().starts_with('x')
-            && self.ahead(|parser| {
-                parser.take_letters(1);
-                let is_negative =
-                    parser.kind() == Token::Minus && parser.next().kind == Token::Number;
-                matches!(parser.kind(), Token::Number | Token::Open)
-                    || parser.at_die()
-                    || is_negative && parser.dialect == Dialect::Gurgle
-            })
+/// Arithmetic.
+impl<'a> Parser<'a, '_> {
+    fn sum(&mut self) -> Parsed<&'a Expr<'a>> {
+        self.chain(sum_operator, |parser| {
+            parser.chain(product_operator, Self::signed)
+        })
     }
 
     #[inline]
     fn chain(
         &mut self,
-        operator: impl Fn(&mut Self) -> Option<Binary>,
-        operand: impl Fn(&mut Self) -> Node<'a>,
-    ) -> Node<'a> {
-        let start = self.at.token.start;
+        operator: impl Fn(&Cursor<'a>) -> Option<Binary>,
+        operand: impl Fn(&mut Self) -> Parsed<&'a Expr<'a>>,
+    ) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
         let first = operand(self)?;
         let mut links = ArenaVec::new_in(self.arena);
-        while let Some(op) = operator(self) {
-            let sign = self.at.token.start;
-            if self.kind() == Token::Word {
-                self.take_letters(1);
-                self.landmarks.note_times(self.since(sign));
+        while let Some(op) = operator(&self.at) {
+            let sign = self.at.start();
+            if self.at.kind() == TokenKind::Word {
+                self.at.take_letters(1);
+                self.landmarks.note_times(self.at.since(sign));
             } else {
-                self.take();
+                self.at.take();
             }
-            let span = self.since(sign);
-            links.push(Link {
-                op,
-                span,
-                operand: operand(self)?,
-            });
+            let span = self.at.since(sign);
+            let operand = operand(self)?;
+            links.push(Link { op, span, operand });
         }
-        Ok(if links.is_empty() {
-            first
-        } else {
-            self.node(start, Kind::Chain(first, links.into_bump_slice()))
-        })
+        if links.is_empty() {
+            return Ok(first);
+        }
+        Ok(self.node(start, Kind::Chain(first, links.into_bump_slice())))
     }
 
-    fn signed(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
-        let sign = match self.kind() {
-            Token::Plus => Kind::Plus,
-            Token::Minus => Kind::Minus,
+    fn signed(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
+        let sign = match self.at.kind() {
+            TokenKind::Plus => Kind::Plus,
+            TokenKind::Minus => Kind::Minus,
             _ => return self.power(),
         };
-        self.take();
+        self.at.take();
         let operand = self.nested(Self::signed)?;
         Ok(self.node(start, sign(operand)))
     }
 
-    fn power(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
+    fn power(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
         let base = self.labelled()?;
-        if self.kind() != Token::Power {
+        if self.at.kind() != TokenKind::Power {
             return Ok(base);
         }
-        let span = self.here();
-        self.take();
-        let link = Link {
-            op: Binary::Pow,
-            span,
-            operand: self.nested(Self::signed)?,
-        };
-        Ok(self.node(
-            start,
-            Kind::Chain(base, self.arena.alloc_slice_copy(&[link])),
-        ))
+        let op = Binary::Pow;
+        let span = self.at.here();
+        self.at.take();
+        let operand = self.nested(Self::signed)?;
+        let links = self.arena.alloc([Link { op, span, operand }]);
+        Ok(self.node(start, Kind::Chain(base, links)))
     }
+}
 
-    fn labelled(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
+/// Terms.
+impl<'a> Parser<'a, '_> {
+    fn labelled(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
         let mut term = self.term()?;
-        if self.kind() == Token::Label {
-            let token = self.at.token;
-            if !self.text()[1..].ends_with(']') {
-                return Err(Error::syntax(
-                    self.here(),
+        if self.at.kind() == TokenKind::Label {
+            if !self.at.text().ends_with(']') {
+                return self.refuse(
                     "this label is never closed",
                     "end it with `]` on the same line",
-                ));
+                );
             }
-            self.take();
-            term = self.node(
-                start,
-                Kind::Label(term, self.source.span(token.start + 1, token.end - 1)),
-            );
+            let label = self
+                .at
+                .source
+                .span(self.at.start() + 1, self.at.token.end - 1);
+            self.at.take();
+            term = self.node(start, Kind::Label(term, label));
         }
-        self.skip_brace_comment();
+        self.at.skip_brace_comment();
         Ok(term)
     }
 
-    fn term(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
-        match self.kind() {
-            Token::Number => {
+    fn term(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
+        match self.at.kind() {
+            TokenKind::Number => {
                 let number = self.number(start, false)?;
                 self.counted(start, number)
             }
-            Token::Text => self.quoted(),
-            Token::OpenBrace => {
+            TokenKind::Text => self.quoted(),
+            TokenKind::OpenBrace => {
                 let items = self.list(Self::expr)?;
                 self.pool(start, Source::Group(items))
             }
-            _ if self.at_brackets() => {
+            _ if self.at.at_brackets() => {
                 let brackets = self.brackets()?;
                 self.counted(start, brackets)
             }
-            Token::Word if words::starts_like_a_die(self.word()) => self.dice(start, None),
-            _ if self.at_name() => self.named(),
-            _ => Err(self.unexpected("a number, a die, a name or a bracket")),
+            TokenKind::Word if words::starts_like_a_die(self.at.word()) => self.dice(start, None),
+            _ if self.at.at_name() => self.named(),
+            _ => Err(unexpected(&self.at, "a number, a die, a name or a bracket")),
         }
     }
 
-    pub fn brackets(&mut self) -> Node<'a> {
-        let start = self.at.token.start;
+    pub fn brackets(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
         let inner = self.bracketed(Self::expr)?;
         Ok(self.node(start, Kind::Brackets(inner)))
     }
 
-    /// A round list that may be empty.
-    pub fn arguments<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
-        if self.next().kind == Token::Close {
-            self.bracketed(|_| Ok(&[][..]))
-        } else {
-            self.list(item)
+    /// Reads the number at the cursor, whose sign, if it has one, stands at `start`.
+    pub fn number(&mut self, start: u32, negative: bool) -> Parsed<&'a Expr<'a>> {
+        let number = literal::number(self.at.text(), negative);
+        self.at.take();
+        match number {
+            Ok(number) => Ok(self.node(start, Kind::Number(number))),
+            Err(fault) => Err(Error::fault(
+                fault,
+                self.reading.limits,
+                self.at.since(start),
+            )),
         }
     }
 
-    /// A name or a call.
-    pub fn named(&mut self) -> Node<'a> {
-        let (start, before) = (self.at.token.start, self.at);
-        let name = self.name();
-        let Some(builtin) = words::builtin(name.key) else {
-            if words::is_reserved(name.key) {
-                self.at = before;
-                return Err(self.unexpected("a number, a die, a name or a bracket"));
-            }
-            if !self.bound.contains(&name.key) {
-                self.mentions.push(name.key);
-            }
-            let arguments = if self.kind() == Token::Open {
-                self.arguments(Self::expr)?
-            } else {
-                &[]
-            };
-            return Ok(self.node(start, Kind::Name(name, arguments)));
-        };
-        let kind = match builtin {
-            Builtin::Pi | Builtin::DiceCount => {
-                if self.kind() == Token::Open {
-                    self.bracketed(|_| Ok(()))?;
-                }
-                let pi = Scalar::float(std::f64::consts::PI).unwrap_or(Scalar::ZERO);
-                if builtin == Builtin::Pi {
-                    Kind::Number(pi)
-                } else {
-                    Kind::DiceCount
-                }
-            }
-            Builtin::Function(function, least, most, example) => {
-                self.expect_call(name, example)?;
-                let arguments = self.arguments(Self::expr)?;
-                if !(least..=most).contains(&arguments.len())
-                    || function == Function::Check && arguments.len() == 2
-                {
-                    let message =
-                        format!("`{}` does not take {} arguments", name.key, arguments.len());
-                    return Err(Error::invalid(
-                        self.since(start),
-                        message,
-                        format!("call it as in `{example}`"),
-                    ));
-                }
-                Kind::Call(function, arguments)
-            }
-            Builtin::Count => self
-                .expect_call(name, "count(5d6, >=5)")
-                .and_then(|()| self.bracketed(Self::count))?,
-            Builtin::Until => self
-                .expect_call(name, UNTIL)
-                .and_then(|()| self.bracketed(Self::until))?,
-            Builtin::Repeat => {
-                let source = self
-                    .expect_call(name, REPEAT)
-                    .and_then(|()| self.bracketed(Self::repeat))?;
-                return self.pool(start, source);
-            }
-        };
-        Ok(self.node(start, kind))
-    }
-
-    fn expect_call(&self, name: Name<'a>, example: &str) -> Parsed<()> {
-        if self.kind() == Token::Open {
-            return Ok(());
-        }
-        Err(Error::syntax(
-            name.span,
-            format!("`{}` is a function", name.key),
-            format!("call it as in `{example}`"),
-        ))
-    }
-
-    fn expect(&mut self, token: Token, what: &str, example: &str) -> Parsed<()> {
-        if self.take_if(token) {
-            return Ok(());
-        }
-        Err(Error::syntax(
-            self.here(),
-            format!("expected {what}"),
-            format!("call it as in `{example}`"),
-        ))
-    }
-
-    fn count(&mut self) -> Parsed<Kind<'a>> {
-        let pool = self.expr()?;
-        if !self.take_if(Token::Comma) {
-            return Ok(Kind::Count(pool, None));
-        }
-        let test = if self.kind() == Token::OpenBrace {
-            self.set()?
-        } else {
-            self.arena.alloc_slice_copy(&[self.member()?])
-        };
-        Ok(Kind::Count(pool, Some(test)))
-    }
-
-    fn until(&mut self) -> Parsed<Kind<'a>> {
-        let name = self.new_name()?;
-        self.expect(Token::Equals, "`=` and a formula", UNTIL)?;
-        let formula = self.expr()?;
-        self.expect(Token::Comma, "`,` and a condition", UNTIL)?;
-        self.bound.push(name.key);
-        let condition = self.expr()?;
-        self.bound.pop();
-        Ok(Kind::Until(name, formula, condition))
-    }
-
-    fn repeat(&mut self) -> Parsed<Source<'a>> {
-        let item = self.expr()?;
-        self.expect(Token::Comma, "`,` and a number of times", REPEAT)?;
-        let count = self.expr()?;
-        let mut brief = false;
-        if self.dialect == Dialect::Sidekick && self.take_if(Token::Comma) {
-            let short = self.take_keyword("short");
-            brief = short || self.take_keyword("brief");
-            if (short || !brief) && !self.take_keyword("sum") {
-                return Err(self.unexpected("`brief`, `sum` or `short sum`"));
-            }
-        }
-        Ok(Source::Repeat { item, count, brief })
+    pub fn quoted(&mut self) -> Parsed<&'a Expr<'a>> {
+        let start = self.at.start();
+        let span = self.at.here();
+        let text = literal::text(self.arena, self.at.source.typed(span), span)?;
+        self.at.take();
+        Ok(self.node(start, Kind::Text(text)))
     }
 }
-
-const UNTIL: &str = "until(p = 3d6, p >= 8)";
-const REPEAT: &str = "repeat(3d6, 6)";

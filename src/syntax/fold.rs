@@ -5,7 +5,8 @@ use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
 use crate::error::Span;
 
-/// A text as the grammar reads it. Texts, labels and comments are cut from `typed`, so folding never changes them.
+/// A text as the grammar reads it. Texts, labels and comments are cut from `typed`, so folding
+/// never changes them.
 pub(super) struct Folded<'a> {
     pub text: &'a str,
     typed: &'a str,
@@ -47,33 +48,35 @@ impl<'a> Folded<'a> {
         }
     }
 
+    #[inline]
+    pub fn folded(&self, start: u32, end: u32) -> &'a str {
+        &self.text[start as usize..end as usize]
+    }
+
     /// Where the folded bytes `start..end` were typed.
     #[inline]
-    pub fn span(&self, start: u32, end: u32) -> Span {
-        if self.origins.is_empty() {
-            return Span {
-                start: self.base + start,
-                end: self.base + end,
+    pub fn span(&self, mut start: u32, mut end: u32) -> Span {
+        if !self.origins.is_empty() {
+            let origin = self.origins.get(start as usize).copied();
+            let first = origin.unwrap_or_else(|| self.typed_end(start));
+            end = if end > start {
+                self.typed_end(end)
+            } else {
+                first
             };
+            start = first;
         }
-        let after = |end: u32| {
-            let last = end
-                .checked_sub(1)
-                .map_or(0, |last| self.origins[last as usize]);
-            last + self.typed[last as usize..]
-                .chars()
-                .next()
-                .map_or(0, char::len_utf8) as u32
-        };
-        let first = self
-            .origins
-            .get(start as usize)
-            .copied()
-            .unwrap_or_else(|| after(start));
         Span {
-            start: self.base + first,
-            end: self.base + if end > start { after(end) } else { first },
+            start: self.base + start,
+            end: self.base + end,
         }
+    }
+
+    /// Where the character before the folded offset `end` ends, as typed. `end` is not 0.
+    fn typed_end(&self, end: u32) -> u32 {
+        let last = self.origins[end as usize - 1];
+        let character = self.typed[last as usize..].chars().next();
+        last + character.map_or(0, char::len_utf8) as u32
     }
 
     pub fn typed(&self, span: Span) -> &'a str {
@@ -99,27 +102,28 @@ fn lower(letter: char) -> impl Iterator<Item = char> {
         .map(|letter| if letter == 'ς' { 'σ' } else { letter })
 }
 
+fn key_letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().map(fold).flat_map(lower)
+}
+
 /// The spelling under which a name is looked up.
 pub(crate) fn name_key(name: &str) -> String {
-    name.chars().map(fold).flat_map(lower).collect()
+    key_letters(name).collect()
 }
 
 /// Whether two spellings are one name. It does not allocate.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.chars()
-        .map(fold)
-        .flat_map(lower)
-        .eq(b.chars().map(fold).flat_map(lower))
+    key_letters(a).eq(key_letters(b))
 }
 
 /// What to write between quotes for `text`.
 pub(crate) fn escape_text(text: &str) -> String {
-    text.chars()
-        .flat_map(|character| {
-            matches!(fold(character), '"' | '\\')
-                .then_some('\\')
-                .into_iter()
-                .chain([character])
-        })
-        .collect()
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if matches!(fold(character), '"' | '\\') {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }

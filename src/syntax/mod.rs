@@ -1,17 +1,23 @@
 //! From text to a tree in an arena.
 //!
-//! [`fold`] evens out how people type, the pest grammar cuts the result into tokens, and [`Parser`] builds phrases
-//! from them. Phrases are not in the grammar because they turn on the dialect and on which tokens touch, and
-//! because a flat grammar cannot recurse, so any text may be given to it.
+//! [`fold`] evens out how people type, the pest grammar cuts the result into tokens, and [`Parser`]
+//! builds phrases from them. Phrases are not in the grammar because they turn on the dialect and on
+//! which tokens touch, and because a flat grammar cannot recurse, so any text may be given to it.
 
+mod call;
+mod cursor;
 mod dialect;
 mod doubts;
 mod expr;
 mod fold;
+mod literal;
+mod lookahead;
 mod modifier;
+mod modifier_words;
 mod parser;
 mod pool;
 mod prose;
+mod slips;
 pub(crate) mod spelling;
 mod statement;
 mod token;
@@ -22,23 +28,13 @@ mod words;
 use bumpalo::Bump;
 
 pub use dialect::Dialect;
+pub(crate) use dialect::Layout;
 pub(crate) use fold::{escape_text, name_key, same_name};
 use parser::Parser;
+pub(crate) use parser::Reading;
 pub(crate) use words::is_usable_name;
 
 use crate::error::{Error, Warning};
-use crate::limits::Limits;
-
-/// How to read a text.
-#[derive(Clone, Copy)]
-pub(crate) struct Reading<'a> {
-    pub dialect: Dialect,
-    pub limits: &'a Limits,
-    /// Whether words after a formula are a comment, as they are in chat.
-    pub trailing_words: bool,
-    /// Whether a name from outside the text is a definition.
-    pub is_definition: &'a dyn Fn(&str) -> bool,
-}
 
 /// Reads the statements of `text`, whose spans start at offset `base`.
 pub(crate) fn parse<'a>(

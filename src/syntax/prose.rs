@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use super::token::Kind;
+use super::token::TokenKind;
 use crate::error::Span;
 
 /// A token of a comment.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
-    pub kind: Kind,
+pub(super) struct CommentToken<'a> {
+    pub kind: TokenKind,
     /// Its folded text.
     pub text: &'a str,
     /// Whether no space comes before it.
@@ -80,84 +80,85 @@ pub(super) fn starts_with_mention(text: &str) -> bool {
     STARTS.iter().any(|start| text.starts_with(start))
 }
 
-/// Each stretch of notation among `pieces`, in order.
+/// Each stretch of notation among `tokens`, in order.
 pub(super) fn find_notation<'a>(
-    pieces: &[Piece<'a>],
+    tokens: &[CommentToken<'a>],
     lacking: Lacking,
 ) -> Vec<(Range<usize>, Notation<'a>)> {
     let mut found = Vec::new();
-    let mut place = Place {
-        pieces,
+    let mut scanner = Scanner {
+        tokens,
         at: 0,
         follows_notation: true,
     };
-    while place.at < pieces.len() {
-        let next = place.notation(lacking);
-        place.follows_notation = next.is_some();
+    while scanner.at < tokens.len() {
+        let next = scanner.notation(lacking);
+        scanner.follows_notation = next.is_some();
         match next {
             Some((len, notation)) => {
-                found.push((place.at..place.at + len, notation));
-                place.at += len;
+                found.push((scanner.at..scanner.at + len, notation));
+                scanner.at += len;
             }
-            None => place.at += place.talk_len(),
+            None => scanner.at += scanner.talk_len(),
         }
     }
     found
 }
 
-/// A place in a comment. Offsets count pieces from it.
-struct Place<'p, 'a> {
-    pieces: &'p [Piece<'a>],
+/// A place in a comment. Offsets count tokens from it.
+struct Scanner<'p, 'a> {
+    tokens: &'p [CommentToken<'a>],
     at: usize,
     /// Whether the formula, or more notation, comes directly before.
     follows_notation: bool,
 }
 
-/// How many pieces some notation takes, and what it means.
-type Match<'a> = Option<(usize, Notation<'a>)>;
+/// How many tokens some notation takes, and what it means.
+type Sighting<'a> = Option<(usize, Notation<'a>)>;
 
-impl<'a> Place<'_, 'a> {
-    fn piece(&self, offset: usize) -> Option<&Piece<'a>> {
-        self.pieces.get(self.at + offset)
+impl<'a> Scanner<'_, 'a> {
+    fn token(&self, offset: usize) -> Option<&CommentToken<'a>> {
+        self.tokens.get(self.at + offset)
     }
 
     fn text(&self, offset: usize) -> &'a str {
-        self.piece(offset).map_or("", |piece| piece.text)
+        self.token(offset).map_or("", |token| token.text)
     }
 
-    fn kind(&self, offset: usize) -> Kind {
-        self.piece(offset).map_or(Kind::End, |piece| piece.kind)
+    fn kind(&self, offset: usize) -> TokenKind {
+        self.token(offset)
+            .map_or(TokenKind::End, |token| token.kind)
     }
 
     fn touches(&self, offset: usize) -> bool {
-        self.piece(offset).is_some_and(|piece| piece.touches)
+        self.token(offset).is_some_and(|token| token.touches)
     }
 
     /// The talk directly before this place.
-    fn previous(&self) -> Option<&Piece<'a>> {
-        (!self.follows_notation).then(|| &self.pieces[self.at - 1])
+    fn previous(&self) -> Option<&CommentToken<'a>> {
+        (!self.follows_notation).then(|| &self.tokens[self.at - 1])
     }
 
     fn is_die(&self, offset: usize) -> bool {
         let has_sides = matches!(
             self.kind(offset + 1),
-            Kind::Number | Kind::Percent | Kind::Open | Kind::OpenBrace
+            TokenKind::Number | TokenKind::Percent | TokenKind::Open | TokenKind::OpenBrace
         );
         self.text(offset) == "df" || self.text(offset) == "d" && has_sides
     }
 
-    /// How many pieces to pass over as talk: a whole mention or emoji, such as `:d20:`, or one.
+    /// How many tokens to pass over as talk: a whole mention or emoji, such as `:d20:`, or one.
     fn talk_len(&self) -> usize {
         let starts_name = matches!(self.text(0), "@" | ":") && !self.touches(0)
             || self.text(0) == "<"
                 && matches!(self.text(1), "@" | ":" | "a" | "t" | "http" | "https");
-        let rest = self.pieces[self.at + 1..].iter();
+        let rest = self.tokens[self.at + 1..].iter();
         1 + rest
-            .take_while(|piece| starts_name && piece.touches)
+            .take_while(|token| starts_name && token.touches)
             .count()
     }
 
-    fn notation(&self, lacking: Lacking) -> Match<'a> {
+    fn notation(&self, lacking: Lacking) -> Sighting<'a> {
         self.operation()
             .or_else(|| self.times())
             .or_else(|| self.modifier())
@@ -167,16 +168,25 @@ impl<'a> Place<'_, 'a> {
             .or_else(|| self.explosion().filter(|_| lacking.explosion))
             .or_else(|| self.is_die(0).then_some((1, Notation::Dice)))
     }
+}
 
+/// Operators.
+impl<'a> Scanner<'_, 'a> {
     /// `+ 3`, `\* 2`, `plus 1d4` or `>= 15`.
-    fn operation(&self) -> Match<'a> {
+    fn operation(&self) -> Sighting<'a> {
         // Markdown makes people escape their stars.
         let sign_at = usize::from(self.text(0) == "\\");
         let sign = match (self.text(sign_at), self.kind(sign_at)) {
             ("+" | "plus" | "➕", _) => "+",
             ("-" | "minus" | "➖" | "‐" | "‑" | "‒" | "—", _) => "-",
             ("*" | "times" | "·" | "⋅" | "∗" | "✕" | "✖", _) => "*",
-            (sign, Kind::Slash | Kind::DoubleSlash | Kind::Power | Kind::Relation(_)) => sign,
+            (
+                sign,
+                TokenKind::Slash
+                | TokenKind::DoubleSlash
+                | TokenKind::Power
+                | TokenKind::Relation(_),
+            ) => sign,
             _ => return None,
         };
         let start = sign_at + 1;
@@ -186,7 +196,10 @@ impl<'a> Place<'_, 'a> {
         let is_part = |offset: &usize| {
             let kind = self.kind(*offset);
             self.touches(*offset)
-                && matches!(kind, Kind::Number | Kind::Word | Kind::Bang | Kind::Percent)
+                && matches!(
+                    kind,
+                    TokenKind::Number | TokenKind::Word | TokenKind::Bang | TokenKind::Percent
+                )
         };
         let end = start + 1 + (start + 1..).take_while(is_part).count();
         let operand: String = (start..end).map(|offset| self.text(offset)).collect();
@@ -194,14 +207,14 @@ impl<'a> Place<'_, 'a> {
             true => format!("{sign}{operand}"),
             false => format!(" {sign} {operand}"),
         };
-        let is_number = self.kind(start) == Kind::Number;
+        let is_number = self.kind(start) == TokenKind::Number;
         let has_dice = self.is_die(start + usize::from(is_number));
         // `2nd` and `50%` are no operands.
         let is_plain_number = is_number && (end == start + 1 || self.text(start + 1) == "!");
         if has_dice || is_plain_number {
             return Some((end, Notation::Operation { text, has_dice }));
         }
-        let may_be_name = self.kind(start) == Kind::Word && matches!(sign, "+" | "-");
+        let may_be_name = self.kind(start) == TokenKind::Word && matches!(sign, "+" | "-");
         may_be_name.then_some((end, Notation::NamedOperation(text)))
     }
 
@@ -215,31 +228,34 @@ impl<'a> Place<'_, 'a> {
             previous.text,
             "a" | "an" | "the" | "my" | "your" | "his" | "her" | "our" | "their"
         );
-        let is_joined = self.touches(0) && previous.kind != Kind::Open;
+        let is_joined = self.touches(0) && previous.kind != TokenKind::Open;
         // `goblin-2`, `w/ 2`, `1/2` and `2 - 3`, but not `stealth+5`.
-        let is_hyphen = sign != "+" && (is_joined || previous.kind == Kind::Number);
+        let is_hyphen = sign != "+" && (is_joined || previous.kind == TokenKind::Number);
         let is_dash = sign == "-"
             && !self.touches(operand)
-            && self.kind(operand + 1) == Kind::Word
+            && self.kind(operand + 1) == TokenKind::Word
             && !self.touches(operand + 1);
         is_heart || is_adjective || is_hyphen || is_dash
     }
 
     /// `x3` or `repeat 3`.
-    fn times(&self) -> Match<'a> {
+    fn times(&self) -> Sighting<'a> {
         let is_word_of_its_own = !self.touches(0) || self.follows_notation;
         let is_times = matches!(self.text(0), "x" | "repeat")
             && is_word_of_its_own
-            && self.kind(1) == Kind::Number
-            && !(self.kind(2) == Kind::Word && self.touches(2));
+            && self.kind(1) == TokenKind::Number
+            && !(self.kind(2) == TokenKind::Word && self.touches(2));
         let is_size = self
             .previous()
-            .is_some_and(|previous| previous.kind == Kind::Number);
+            .is_some_and(|previous| previous.kind == TokenKind::Number);
         (is_times && !is_size).then(|| (2, Notation::Times(self.text(1))))
     }
+}
 
+/// Modifiers, in letters or in words.
+impl<'a> Scanner<'_, 'a> {
     /// `k8`, `e6`, `rr<3`, or an `x` or `e` that touches the formula.
-    fn modifier(&self) -> Match<'a> {
+    fn modifier(&self) -> Sighting<'a> {
         let word = self.text(0);
         let is_attached = self.follows_notation && self.touches(0);
         let spelled = if word == "x" && is_attached {
@@ -249,9 +265,9 @@ impl<'a> Place<'_, 'a> {
         };
         let &(_, ours, is_distinctive) = MODIFIERS.iter().find(|row| row.0 == spelled)?;
         let stands_out = self.follows_notation || is_distinctive && !self.touches(0);
-        let has_relation = matches!(self.kind(1), Kind::Relation(_) | Kind::Equals);
+        let has_relation = matches!(self.kind(1), TokenKind::Relation(_) | TokenKind::Equals);
         let number_at = 1 + usize::from(has_relation);
-        let has_number = self.kind(number_at) == Kind::Number && self.touches(1);
+        let has_number = self.kind(number_at) == TokenKind::Number && self.touches(1);
         let needs_no_number =
             matches!(word, "kh" | "kl" | "dh" | "dl") || is_attached && ours == "!";
         let len = if has_number { number_at + 1 } else { 1 };
@@ -260,7 +276,7 @@ impl<'a> Place<'_, 'a> {
         is_modifier.then(|| (len, Notation::Modifier(format!("{ours}{operand}"))))
     }
 
-    fn advantage(&self) -> Match<'a> {
+    fn advantage(&self) -> Sighting<'a> {
         let keep = match self.text(0) {
             "adv" | "advantage" => "kh1",
             "dis" | "disadv" | "disad" | "disadvantage" => "kl1",
@@ -273,7 +289,7 @@ impl<'a> Place<'_, 'a> {
     }
 
     /// `drop lowest`, `keep the best 3`, `drop two highest` or `keep 3`.
-    fn keep_or_drop(&self) -> Match<'a> {
+    fn keep_or_drop(&self) -> Sighting<'a> {
         let (verb, usual_end) = match self.text(0) {
             "keep" | "keeping" | "take" => ('k', 'h'),
             "drop" | "dropping" | "discard" => ('d', 'l'),
@@ -293,7 +309,7 @@ impl<'a> Place<'_, 'a> {
             len += usize::from(amount.is_some());
         }
         let is_short_form =
-            amount.is_some() && self.kind(len) != Kind::Word && self.text(0) != "take";
+            amount.is_some() && self.kind(len) != TokenKind::Word && self.text(0) != "take";
         let ours = format!(
             "{verb}{}{}",
             end.unwrap_or(usual_end),
@@ -307,12 +323,12 @@ impl<'a> Place<'_, 'a> {
             "one" => Some("1"),
             "two" => Some("2"),
             "three" => Some("3"),
-            digits => (self.kind(offset) == Kind::Number).then_some(digits),
+            digits => (self.kind(offset) == TokenKind::Number).then_some(digits),
         }
     }
 
     /// `reroll 1s` or `reroll ones`.
-    fn reroll(&self) -> Match<'a> {
+    fn reroll(&self) -> Sighting<'a> {
         let len = match (self.text(0), self.text(1), self.text(2)) {
             ("reroll" | "rerolling", "1", "s") => 3,
             ("reroll" | "rerolling", "1" | "ones", _) => 2,
@@ -322,10 +338,10 @@ impl<'a> Place<'_, 'a> {
     }
 
     /// `exploding` or `exploding dice`, but not `exploding barrel`.
-    fn explosion(&self) -> Match<'a> {
+    fn explosion(&self) -> Sighting<'a> {
         let len = 1 + usize::from(self.text(1) == "dice");
         let is_phrase = matches!(self.text(0), "explode" | "exploding")
-            && (len == 2 || self.kind(1) != Kind::Word);
+            && (len == 2 || self.kind(1) != TokenKind::Word);
         is_phrase.then(|| (len, Notation::Modifier("!".to_owned())))
     }
 }

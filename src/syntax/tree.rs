@@ -1,4 +1,5 @@
-//! The tree that every dialect is read into. Flat chains are slices, so only real nesting makes it deep.
+//! The tree that every dialect is read into. Flat chains are slices, so only real nesting makes it
+//! deep.
 
 use crate::arith::{Binary, Compare, Scalar, Unary};
 use crate::dice::{Badge, PoolFunction, Rank};

@@ -1,5 +1,8 @@
 //! The words that the language keeps for itself.
 
+use bumpalo::Bump;
+
+use super::token::{Token, TokenKind, tokenize};
 use super::tree::Function;
 use crate::arith::Unary;
 use crate::dice::PoolFunction;
@@ -17,7 +20,7 @@ pub(super) enum Builtin {
 }
 
 /// The functions that a misspelt name may have meant, beside each [`PoolFunction`].
-pub(crate) const FUNCTIONS: &[&str] = &[
+pub(super) const FUNCTIONS: &[&str] = &[
     "floor",
     "ceil",
     "round",
@@ -60,12 +63,8 @@ pub(super) fn builtin(word: &str) -> Option<Builtin> {
         "repeat" => Builtin::Repeat,
         _ => {
             let function = PoolFunction::named(word)?;
-            Builtin::Function(
-                Function::OfPool(function),
-                1,
-                1,
-                function.signature().example,
-            )
+            let example = function.signature().example;
+            Builtin::Function(Function::OfPool(function), 1, 1, example)
         }
     })
 }
@@ -76,11 +75,7 @@ pub(super) fn is_joiner(word: &str) -> bool {
 }
 
 pub(super) fn starts_like_a_die(name: &str) -> bool {
-    name.strip_prefix('d').is_some_and(|rest| {
-        rest.bytes()
-            .next()
-            .is_none_or(|next| next == b'f' || next.is_ascii_digit())
-    })
+    matches!(name.as_bytes(), [b'd'] | [b'd', b'f' | b'0'..=b'9', ..])
 }
 
 pub(super) fn is_reserved(name: &str) -> bool {
@@ -92,41 +87,14 @@ pub(super) fn is_reserved(name: &str) -> bool {
 
 /// Whether a folded spelling may be given to a parameter.
 pub(crate) fn is_usable_name(key: &str) -> bool {
-    let arena = bumpalo::Bump::new();
-    let tokens = super::token::tokenize(&arena, key);
-    let is_part = |token: &super::token::Token| {
+    let is_part = |token: &Token| {
         matches!(
             token.kind,
-            super::token::Kind::Word | super::token::Kind::Number | super::token::Kind::End
+            TokenKind::Word | TokenKind::Number | TokenKind::End
         )
     };
     key.starts_with(char::is_alphabetic)
         && !key.contains([' ', '.'])
-        && tokens.iter().all(is_part)
+        && tokenize(&Bump::new(), key).iter().all(is_part)
         && !is_reserved(key)
-}
-
-/// The longest modifier at the start of `letters`.
-pub(super) fn modifier_prefix(letters: &str) -> Option<&'static str> {
-    let candidates: &[&str] = match letters.as_bytes().first()? {
-        b'a' => &["avg"],
-        b'c' => &["cs", "cf"],
-        b'd' => &["dl", "dh", "d"],
-        b'f' => &["f"],
-        b'h' => &["h"],
-        b'k' => &["kh", "kl", "km", "k"],
-        b'l' => &["lim", "l"],
-        b'm' => &["min", "max", "mt", "m"],
-        b'p' => &["paint"],
-        b'r' => &["ro", "r"],
-        b's' => &["sum", "sa", "sd", "s"],
-        b't' => &["t"],
-        b'u' => &["u"],
-        b'v' => &["v"],
-        _ => &[],
-    };
-    candidates
-        .iter()
-        .copied()
-        .find(|modifier| letters.starts_with(modifier))
 }

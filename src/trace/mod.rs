@@ -1,6 +1,7 @@
 //! A roll with its breakdown. It is recorded by watching the real machine, so it cannot disagree
 //! with `run`.
 
+mod marks;
 mod record;
 mod render;
 mod reused;

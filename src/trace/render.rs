@@ -1,12 +1,12 @@
 //! A roll as a line for each result.
 
-use super::record::flag;
+use super::marks::{die_color, die_marks, die_text};
 use super::style::{Look, Style, escaped, isolated};
 use super::{Die, Outcome, Role, Roll, Term};
 use crate::dice::Color;
 use crate::ir::{Lead, PoolValue, PoolView, Shape};
 use crate::platform::descend;
-use crate::syntax::Dialect;
+use crate::syntax::Layout;
 use crate::value::Value;
 
 /// How a [`Roll`] is written out.
@@ -56,7 +56,8 @@ impl Format {
         Self { style, ..self }
     }
 
-    /// Whether to use the style's colours and emphasis. Without them, what users typed is still escaped for it.
+    /// Whether to use the style's colours and emphasis. Without them, what users typed is still
+    /// escaped for it.
     #[must_use]
     pub const fn color(self, color: bool) -> Self {
         Self { color, ..self }
@@ -77,13 +78,15 @@ impl Format {
         }
     }
 
-    /// How many dice of a pool, items of a group or tries of an `until` to show before the rest are only counted.
+    /// How many dice of a pool, items of a group or tries of an `until` to show before the rest are
+    /// only counted.
     #[must_use]
     pub const fn most_dice(self, most_dice: usize) -> Self {
         Self { most_dice, ..self }
     }
 
-    /// A line for each result, after one for each bag value that drew dice. There is no line end after the last.
+    /// A line for each result, after one for each bag value that drew dice. There is no line end
+    /// after the last.
     pub fn roll(&self, roll: &Roll) -> String {
         self.lines(roll).collect::<Vec<_>>().join("\n")
     }
@@ -134,7 +137,7 @@ impl Format {
 
 struct Line<'f> {
     format: &'f Format,
-    dialect: Dialect,
+    layout: &'static Layout,
     out: String,
     depth: usize,
     /// How many more terms to show. Definitions can expand a short formula to a million.
@@ -145,7 +148,7 @@ impl<'f> Line<'f> {
     fn new(format: &'f Format, roll: &Roll) -> Self {
         Self {
             format,
-            dialect: roll.code.dialect,
+            layout: &roll.code.dialect.rules().layout,
             out: String::new(),
             depth: 0,
             terms_left: format.most_dice.saturating_mul(50).max(50),
@@ -172,52 +175,59 @@ impl<'f> Line<'f> {
         }
     }
 
+    /// Writes as many of `items` as the format shows, and how many more there are.
+    fn shortened<T>(
+        &mut self,
+        items: Vec<T>,
+        separator: impl Fn(&T) -> &'static str,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
+        let most = self.format.most_dice.min(self.terms_left + 1);
+        let more = items.len().saturating_sub(most);
+        for (index, item) in items.into_iter().take(most).enumerate() {
+            self.plain(if index > 0 { separator(&item) } else { "" });
+            write(self, item);
+        }
+        if more > 0 {
+            let space = if most > 0 { " " } else { "" };
+            self.put(Look::Faint, &format!("{space}…{more} more"));
+        }
+    }
+}
+
+/// Results and their values.
+impl Line<'_> {
     fn outcome(&mut self, outcome: Outcome<'_>) {
         self.typed(Look::Normal, outcome.text());
         self.plain(" -> ");
         let term = outcome.term();
-        let is_bare = term.note().shape == Shape::Literal && self.dialect != Dialect::Adr;
-        if self.format.breakdown && !is_bare {
-            let left = term.children().next().filter(|_| {
-                self.dialect == Dialect::Gurgle && term.note().shape == Shape::Comparison
-            });
-            self.term(left.unwrap_or(term));
-            self.plain(
-                if matches!(self.dialect, Dialect::Gurgle | Dialect::Sidekick) {
-                    " = "
-                } else {
-                    " -> "
-                },
-            );
+        let shape = term.note().shape;
+        if self.format.breakdown && (shape != Shape::Literal || self.layout.shows_literals) {
+            // A target is shown after the value, so the breakdown is of the total alone.
+            let has_target = self.layout.shows_target && shape == Shape::Comparison;
+            let total = term.children().next().filter(|_| has_target);
+            self.term(total.unwrap_or(term));
+            self.plain(self.layout.before_value);
         }
         self.value(outcome);
     }
 
     fn value(&mut self, outcome: Outcome<'_>) {
         let value = outcome.value();
-        let verdict =
-            |success: bool| Look::Colored(if success { Color::Green } else { Color::Red });
-        match (
-            value.success(),
-            value.as_i64().filter(|_| outcome.source(true).is_count()),
-        ) {
-            (Some(success), _) if self.dialect == Dialect::Gurgle => {
+        let count = value.as_i64().filter(|_| outcome.source(true).is_count());
+        match (value.success(), count) {
+            (Some(success), _) if self.layout.shows_target => {
                 self.put(Look::Total, &value.to_string());
-                if let Some(target) = outcome
-                    .comparison()
-                    .and_then(|comparison| comparison.children().next_back())
-                {
+                let comparison = outcome.comparison();
+                if let Some(target) = comparison.and_then(|both| both.children().next_back()) {
                     let relation = target.operator().unwrap_or("").trim_start_matches("==");
                     self.plain(&format!(", target is {relation}{}", target.value()));
                 }
                 self.plain(", ");
-                self.put(verdict(success), if success { "success" } else { "failed" });
+                self.verdict(success, "failed");
             }
             (Some(success), _) => {
-                self.put(
-                    verdict(success),
-                    if success { "success" } else { "failure" },
-                );
+                self.verdict(success, "failure");
                 if let Some(total) = outcome.total() {
                     self.plain(" (");
                     self.typed(Look::Total, &total.to_string());
@@ -236,6 +246,16 @@ impl<'f> Line<'f> {
         }
     }
 
+    fn verdict(&mut self, success: bool, failure: &str) {
+        match success {
+            true => self.put(Look::Colored(Color::Green), "success"),
+            false => self.put(Look::Colored(Color::Red), failure),
+        }
+    }
+}
+
+/// Terms.
+impl Line<'_> {
     fn shown(&mut self, value: Value<'_>) {
         let text = value.to_string();
         match value.as_f64() {
@@ -249,7 +269,8 @@ impl<'f> Line<'f> {
         let Some(left) = self.terms_left.checked_sub(1) else {
             return self.plain("…");
         };
-        (self.terms_left, self.depth) = (left, self.depth + 1);
+        self.terms_left = left;
+        self.depth += 1;
         descend(self.depth, || self.unlabelled(term));
         self.depth -= 1;
         if let Some(label) = term.label() {
@@ -260,11 +281,8 @@ impl<'f> Line<'f> {
     fn unlabelled(&mut self, term: Term<'_>) {
         // The name of a definition or a function.
         let head = || {
-            term.text()
-                .split(['(', '（'])
-                .next()
-                .unwrap_or("")
-                .trim_end()
+            let before_arguments = term.text().split(['(', '（']).next();
+            before_arguments.unwrap_or("").trim_end()
         };
         match term.note().shape {
             Shape::Literal => self.shown(term.value()),
@@ -303,11 +321,8 @@ impl<'f> Line<'f> {
             Shape::Group(view) => self.group(term, view),
             Shape::Inner(view) => {
                 self.settings(term);
-                self.enclosed(
-                    &format!("{}{{", prefix(view)),
-                    "}",
-                    term.children().next_back(),
-                );
+                let open = format!("{}{{", prefix(view));
+                self.enclosed(&open, "}", term.children().next_back());
             }
         }
     }
@@ -335,7 +350,7 @@ impl<'f> Line<'f> {
     }
 
     fn operators(&mut self, term: Term<'_>) {
-        let spaced = matches!(self.dialect, Dialect::Gurgle);
+        let spaced = self.layout.spaces_operators;
         for (index, child) in term.children().enumerate().take(self.terms_left + 1) {
             match (child.operator(), index) {
                 (None, _) => {}
@@ -349,7 +364,7 @@ impl<'f> Line<'f> {
         }
     }
 
-    /// Each condition that was tried, and the branch taken: `(if [12]==20: no; if 17>=15: [3+4])`.
+    /// Each condition that was tried, and the branch taken: `(if 12==20 no, if 17>=15 then [3+4])`.
     fn condition(&mut self, term: Term<'_>) {
         self.plain("(");
         for (index, child) in term.children().enumerate().take(self.terms_left + 1) {
@@ -382,143 +397,59 @@ impl<'f> Line<'f> {
         }
         self.enclosed("", ")", [last]);
     }
+}
 
-    /// Writes as many of `items` as the format shows, and how many more there are.
-    fn shortened<T>(
-        &mut self,
-        items: Vec<T>,
-        separator: impl Fn(&T) -> &'static str,
-        mut write: impl FnMut(&mut Self, T),
-    ) {
-        let shown = items
-            .len()
-            .min(self.format.most_dice)
-            .min(self.terms_left + 1);
-        let more = items.len() - shown;
-        for (index, item) in items.into_iter().take(shown).enumerate() {
-            self.plain(if index > 0 { separator(&item) } else { "" });
-            write(self, item);
-        }
-        if more > 0 {
-            self.put(
-                Look::Faint,
-                &format!("{}…{more} more", if shown > 0 { " " } else { "" }),
-            );
-        }
-    }
+/// A die, with the rolls that were compounded into it.
+type Compounded<'a> = (Die<'a>, Vec<Die<'a>>);
 
+/// Pools and groups.
+impl Line<'_> {
     fn dice(&mut self, term: Term<'_>, view: PoolView) {
-        // Each die, with the rolls that were compounded into it.
-        let mut dice: Vec<(Die<'_>, Vec<Die<'_>>)> = Vec::new();
+        let mut dice: Vec<Compounded<'_>> = Vec::new();
         for die in term.dice() {
             match dice.last_mut() {
                 Some((_, parts)) if die.is_compounded() => parts.push(die),
                 _ => dice.push((die, Vec::new())),
             }
         }
-        sort(&mut dice, view, |entry| entry.0);
-        let is_sum = view.value == PoolValue::Sum
-            && !dice.iter().any(|(die, _)| die.record().value.is_text());
-        let (open, close) = match (self.dialect, view.value) {
-            (Dialect::Gurgle, PoolValue::Max | PoolValue::Min | PoolValue::Avg) => {
-                let name = prefix(view);
-                (
-                    format!("({}{}[", name[..1].to_uppercase(), &name[1..]),
-                    format!("]={})", term.value()),
-                )
-            }
-            (Dialect::Gurgle | Dialect::Sidekick, _) => {
-                (format!("{}(", prefix(view)), ")".to_owned())
-            }
-            _ => (format!("{}[", prefix(view)), "]".to_owned()),
-        };
-        let between = if self.dialect == Dialect::Gurgle {
-            ","
+        sort(&mut dice, view, |(die, _)| *die);
+        let has_text = dice.iter().any(|(die, _)| die.record().value.is_text());
+        let is_sum = view.value == PoolValue::Sum && !has_text;
+        let between = if is_sum {
+            "+"
         } else {
-            ", "
+            self.layout.between_dice
         };
-        let separator = |(die, parts): &(Die<'_>, Vec<_>)| match is_sum {
-            true if die.is_kept()
-                && !die.is_changed()
-                && parts.is_empty()
-                && die.value().as_f64() < Some(0.0) =>
-            {
-                ""
-            }
-            true => "+",
-            false => between,
+        let separator = |(die, parts): &Compounded<'_>| {
+            let is_plain = die.is_kept() && !die.is_changed() && parts.is_empty();
+            let has_own_sign = is_sum && is_plain && die.value().as_f64() < Some(0.0);
+            if has_own_sign { "" } else { between }
         };
-        self.plain(&open);
+        let name = prefix(view);
+        let [open, close] = self.layout.brackets;
+        let shows_value = self.layout.shows_pool_values
+            && matches!(view.value, PoolValue::Max | PoolValue::Min | PoolValue::Avg);
+        self.plain(&match shows_value {
+            true => format!("{open}{}{}[", name[..1].to_uppercase(), &name[1..]),
+            false => format!("{name}{open}"),
+        });
         self.shortened(dice, separator, |line, (die, parts)| line.die(die, &parts));
-        self.plain(&close);
+        if shows_value {
+            self.plain(&format!("]={}", term.value()));
+        }
+        self.plain(close);
     }
 
     fn die(&mut self, die: Die<'_>, parts: &[Die<'_>]) {
-        let rolled = |die: &Die<'_>| {
-            let counted = if die.is_changed() {
-                die.face()
-            } else {
-                die.value()
-            };
-            format!("{counted}{}", if die.is_exploded() { "!" } else { "" })
-        };
-        let mut text = rolled(&die);
-        if !parts.is_empty() {
-            let shown = parts.iter().take(self.format.most_dice).map(|part| {
-                if part.is_rerolled() {
-                    format!("+~{}r~", part.face())
-                } else {
-                    format!("+{}", rolled(part))
-                }
-            });
-            let more = if parts.len() > self.format.most_dice {
-                "…"
-            } else {
-                ""
-            };
-            text = format!("({}!{}{more})", die.face(), shown.collect::<String>());
+        let text = die_text(die, parts, self.format.most_dice) + &die_marks(die);
+        if die.is_kept() {
+            self.typed(die_color(die).map_or(Look::Normal, Look::Colored), &text);
+        } else if self.format.style == Style::Markdown && self.format.color {
+            // Markdown strikes it out.
+            self.typed(Look::Dropped, &text);
+        } else {
+            self.typed(Look::Dropped, &format!("~{text}~"));
         }
-        if die.is_changed() {
-            text = format!("{text}=>{}", die.value());
-        }
-        self.marked(die, &text);
-    }
-
-    /// Writes a die's text with the marks that it has earned.
-    fn marked(&mut self, die: Die<'_>, text: &str) {
-        const MARKS: [(u16, &str); 7] = [
-            (flag::REROLLED, "r"),
-            (flag::CRITICAL, "c"),
-            (flag::FUMBLE, "x"),
-            (flag::MATCHED, "m"),
-            (flag::SUCCESS, "*"),
-            (flag::DOUBLE, "*"),
-            (flag::FAILURE, "f"),
-        ];
-        let flags = die.record().flags;
-        let marks: String = MARKS
-            .iter()
-            .filter(|(flag, _)| flags & flag != 0)
-            .map(|(_, mark)| *mark)
-            .collect();
-        let text = format!("{text}{marks}");
-        if !die.is_kept() {
-            let strikes = self.format.style == Style::Markdown && self.format.color;
-            return self.typed(
-                Look::Dropped,
-                &if strikes { text } else { format!("~{text}~") },
-            );
-        }
-        let color = match flags {
-            _ if flags & (flag::FAILURE | flag::FUMBLE) != 0 => Some(Color::Red),
-            _ if flags & (flag::SUCCESS | flag::CRITICAL) != 0 => Some(Color::Green),
-            _ if flags & flag::MATCHED != 0 => Some(Color::Cyan),
-            _ => die.is_exploded().then_some(Color::Yellow),
-        };
-        self.typed(
-            die.paint().or(color).map_or(Look::Normal, Look::Colored),
-            &text,
-        );
     }
 
     fn group(&mut self, term: Term<'_>, view: PoolView) {
@@ -528,19 +459,17 @@ impl<'f> Line<'f> {
             .filter(|child| child.role() == Role::Value)
             .zip(term.dice())
             .collect();
-        sort(&mut items, view, |item| item.1);
+        sort(&mut items, view, |(_, die)| *die);
         self.plain(&format!("{}{{", prefix(view)));
-        self.shortened(
-            items,
-            |_| ", ",
-            |line, (item, die)| {
-                if !view.brief && (item.note().shape != Shape::Literal || item.label().is_some()) {
-                    line.term(item);
-                    line.plain("=");
-                }
-                line.die(die, &[]);
-            },
-        );
+        let write = |line: &mut Self, (item, die): (Term<'_>, Die<'_>)| {
+            let is_bare = item.note().shape == Shape::Literal && item.label().is_none();
+            if !view.brief && !is_bare {
+                line.term(item);
+                line.plain("=");
+            }
+            line.die(die, &[]);
+        };
+        self.shortened(items, |_| ", ", write);
         self.plain("}");
     }
 }

@@ -36,6 +36,9 @@ pub(super) enum Look {
     Colored(Color),
 }
 
+/// The number that IRC gives each [`Color`].
+const IRC_COLORS: [u8; 8] = [1, 4, 3, 8, 12, 6, 10, 0];
+
 impl Style {
     /// Every style.
     pub const ALL: &'static [Self] = &[Self::Plain, Self::Ansi, Self::Markdown, Self::Irc];
@@ -72,14 +75,12 @@ impl Style {
             (Self::Markdown, Look::Total) => write!(out, "**{text}**"),
             (Self::Markdown, Look::Dropped) => write!(out, "~~{text}~~"),
             (Self::Irc, Look::Total) => write!(out, "\x02{text}\x02"),
-            // The pair of bold codes ends the colour's number, which a comma in the text would otherwise extend.
+            // The pair of bold codes ends the colour's number, which a comma in the text would
+            // otherwise extend.
             (Self::Irc, Look::Dropped | Look::Faint) => write!(out, "\x0314\x02\x02{text}\x0f"),
             (Self::Irc, Look::Colored(color)) => {
-                write!(
-                    out,
-                    "\x03{:02}\x02\x02{text}\x0f",
-                    [1, 4, 3, 8, 12, 6, 10, 0][color as usize]
-                )
+                let code = IRC_COLORS[color as usize];
+                write!(out, "\x03{code:02}\x02\x02{text}\x0f")
             }
         };
     }
@@ -129,14 +130,16 @@ fn is_right_to_left(character: char) -> bool {
 /// Whether a character may stand between two words without ending their stretch. No operator or
 /// bracket does, so the terms of a formula keep their order.
 fn goes_within_a_sentence(character: char) -> bool {
-    matches!(character, ' ' | ',' | '.' | '?' | '\'' | '0'..='9' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200d}')
+    let is_mark_or_joiner = matches!(character, '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200d}');
+    is_mark_or_joiner || character.is_ascii_digit() || " ,.?'".contains(character)
 }
 
 pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
+        let next = characters.peek();
         match character {
-            '\r' if characters.peek() == Some(&'\n') => {}
+            '\r' if next == Some(&'\n') => {}
             '\n' | '\r' | '\t' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
                 out.push(' ')
             }
@@ -149,12 +152,7 @@ pub(super) fn escaped(style: Style, text: &str, out: &mut String) {
             '\\' | '*' | '_' | '~' | '`' | '|' | '<' => out.extend(['\\', character]),
             // A link, an address and an emoji.
             '(' if out.ends_with(']') => out.push_str("\\("),
-            ':' if characters
-                .peek()
-                .is_some_and(|next| !matches!(next, ' ' | '=')) =>
-            {
-                out.push_str("\\:")
-            }
+            ':' if !matches!(next, None | Some(' ' | '=')) => out.push_str("\\:"),
             '#' | '>' | '-' | '+' if out.bytes().all(|byte| byte == b' ') => {
                 out.extend(['\\', character])
             }

@@ -15,9 +15,10 @@ use crate::failure::{Failure, write_json};
 use crate::{input, prompt, terminal};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  dicevm chat\n  echo '/roll 2d6+2' | dicevm chat\n  echo '{\"user\":\"ada\",\"text\":\"/r 1d20\"}' | dicevm chat --json --style markdown"
-)]
+#[command(after_help = r#"Examples:
+  dicevm chat
+  echo '/roll 2d6+2' | dicevm chat
+  echo '{"user":"ada","text":"/r 1d20"}' | dicevm chat --json --style markdown"#)]
 pub struct Args {
     /// The medium that replies are written for [default: ansi on a terminal, or plain]
     #[arg(long, value_parser = styles())]
@@ -214,8 +215,8 @@ impl<R: BufRead> Lines<R> {
         Ok(false)
     }
 
-    /// Whether the CR that has just been read ends the line. In JSON it does so after a whole value,
-    /// or between a broken one and the next object.
+    /// Whether the CR that has just been read ends the line. In JSON it does so after a whole
+    /// value, or between a broken one and the next object.
     fn ends_at_cr(&mut self) -> io::Result<bool> {
         if !self.is_json {
             return Ok(true);

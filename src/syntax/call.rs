@@ -1,0 +1,140 @@
+//! Names, and calls of definitions and built-in functions.
+
+use super::parser::{Parsed, Parser};
+use super::slips::unexpected;
+use super::token::TokenKind;
+use super::tree::{Expr, Function, Kind, Name, Source};
+use super::words::{self, Builtin};
+use crate::arith::Scalar;
+use crate::error::Error;
+
+const COUNT: &str = "count(5d6, >=5)";
+const UNTIL: &str = "until(p = 3d6, p >= 8)";
+const REPEAT: &str = "repeat(3d6, 6)";
+
+fn call_it_as(example: &str) -> String {
+    format!("call it as in `{example}`")
+}
+
+impl<'a> Parser<'a, '_> {
+    /// A name or a call.
+    pub fn named(&mut self) -> Parsed<&'a Expr<'a>> {
+        let before = self.at;
+        let start = before.start();
+        let name = self.at.take_name();
+        let is_called = self.at.kind() == TokenKind::Open;
+        let require_call = |example: &str| {
+            let message = || format!("`{}` is a function", name.key);
+            is_called
+                .then_some(())
+                .ok_or_else(|| Error::syntax(name.span, message(), call_it_as(example)))
+        };
+        let kind = match words::builtin(name.key) {
+            None if words::is_reserved(name.key) => {
+                return Err(unexpected(&before, "a number, a die, a name or a bracket"));
+            }
+            None => self.own_name(name)?,
+            Some(Builtin::Pi) => {
+                let pi = Scalar::float(std::f64::consts::PI).unwrap_or(Scalar::ZERO);
+                self.constant(Kind::Number(pi))?
+            }
+            Some(Builtin::DiceCount) => self.constant(Kind::DiceCount)?,
+            Some(Builtin::Function(function, least, most, example)) => {
+                require_call(example)?;
+                let arguments = self.arguments(Self::expr)?;
+                let given = arguments.len();
+                if !(least..=most).contains(&given) || function == Function::Check && given == 2 {
+                    let message = format!("`{}` does not take {given} arguments", name.key);
+                    return Err(Error::invalid(
+                        self.at.since(start),
+                        message,
+                        call_it_as(example),
+                    ));
+                }
+                Kind::Call(function, arguments)
+            }
+            Some(Builtin::Count) => {
+                require_call(COUNT).and_then(|()| self.bracketed(Self::count))?
+            }
+            Some(Builtin::Until) => {
+                require_call(UNTIL).and_then(|()| self.bracketed(Self::until))?
+            }
+            Some(Builtin::Repeat) => {
+                require_call(REPEAT)?;
+                let source = self.bracketed(Self::repeat)?;
+                return self.pool(start, source);
+            }
+        };
+        Ok(self.node(start, kind))
+    }
+
+    /// A name that a user gave, with its arguments if it is called.
+    fn own_name(&mut self, name: Name<'a>) -> Parsed<Kind<'a>> {
+        if !self.bound.contains(&name.key) {
+            self.mentions.push(name.key);
+        }
+        Ok(Kind::Name(name, self.arguments(Self::expr)?))
+    }
+
+    /// A built-in name, which may have empty brackets after it.
+    fn constant(&mut self, kind: Kind<'a>) -> Parsed<Kind<'a>> {
+        match self.at.kind() {
+            TokenKind::Open => self.bracketed(|_| Ok(kind)),
+            _ => Ok(kind),
+        }
+    }
+
+    /// A list in round brackets, which may be empty or missing.
+    pub fn arguments<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+        match (self.at.kind(), self.at.next().kind) {
+            (TokenKind::Open, TokenKind::Close) => self.bracketed(|_| Ok(&[][..])),
+            (TokenKind::Open, _) => self.list(item),
+            _ => Ok(&[]),
+        }
+    }
+
+    fn expect(&mut self, token: TokenKind, what: &str, example: &str) -> Parsed<()> {
+        if self.at.take_if(token) {
+            return Ok(());
+        }
+        self.refuse(format!("expected {what}"), call_it_as(example))
+    }
+
+    fn count(&mut self) -> Parsed<Kind<'a>> {
+        let pool = self.expr()?;
+        if !self.at.take_if(TokenKind::Comma) {
+            return Ok(Kind::Count(pool, None));
+        }
+        let test = match self.at.kind() {
+            TokenKind::OpenBrace => self.set()?,
+            _ => self.arena.alloc([self.member()?]),
+        };
+        Ok(Kind::Count(pool, Some(test)))
+    }
+
+    fn until(&mut self) -> Parsed<Kind<'a>> {
+        let name = self.new_name()?;
+        self.expect(TokenKind::Equals, "`=` and a formula", UNTIL)?;
+        let formula = self.expr()?;
+        self.expect(TokenKind::Comma, "`,` and a condition", UNTIL)?;
+        self.bound.push(name.key);
+        let condition = self.expr()?;
+        self.bound.pop();
+        Ok(Kind::Until(name, formula, condition))
+    }
+
+    fn repeat(&mut self) -> Parsed<Source<'a>> {
+        let item = self.expr()?;
+        self.expect(TokenKind::Comma, "`,` and a number of times", REPEAT)?;
+        let count = self.expr()?;
+        let mut brief = false;
+        if self.at.rules.repeat_styles && self.at.take_if(TokenKind::Comma) {
+            let short = self.at.take_keyword("short");
+            brief = short || self.at.take_keyword("brief");
+            if (short || !brief) && !self.at.take_keyword("sum") {
+                return Err(unexpected(&self.at, "`brief`, `sum` or `short sum`"));
+            }
+        }
+        Ok(Source::Repeat { item, count, brief })
+    }
+}
