@@ -15,6 +15,10 @@ const MOST_EDITS: usize = 4;
 /// A trial gives up past this many instructions, so that hints cannot multiply a long compilation.
 const TRIAL_INSTRUCTIONS: u64 = 5000;
 
+/// A trial compiles the whole text, so a long text has offers tried for fewer of its warnings: as
+/// many as it takes to reach this many bytes. The others keep their general hints.
+const TRIAL_BYTES: usize = 8192;
+
 impl Compiler {
     #[cold]
     pub(super) fn finish_error(&self, text: &str, mut error: Error) -> Error {
@@ -23,7 +27,8 @@ impl Compiler {
     }
 
     pub(super) fn finish_warnings(&self, text: &str, code: &mut Code) {
-        for warning in &mut code.warnings {
+        let most = TRIAL_BYTES.div_ceil(text.len().max(1));
+        for warning in code.warnings.iter_mut().take(most) {
             self.try_offers(text, warning.as_error_mut());
         }
         // Most watches never fire, so their offers are not worth a trial.
