@@ -147,7 +147,7 @@ impl<'a> Checker<'a> {
         let left = side(left)?;
         let right = side(right)?;
         self.last_term().lead = Lead::Compare(relation);
-        let kind = if self.settings.dialect.checks_totals() {
+        let kind = if self.settings.dialect.rules().checks_totals {
             NodeKind::Check(relation, left, right)
         } else {
             NodeKind::Compare(relation, left, right)

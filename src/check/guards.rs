@@ -61,7 +61,7 @@ impl Guard<'_> {
 
     /// An error, or a warning in a dialect that lets it pass.
     fn refuse(&mut self, error: Error) -> Checked<()> {
-        if !self.dialect.is_tolerant() {
+        if !self.dialect.rules().tolerant {
             return Err(error);
         }
         self.warnings.push(Warning::tolerated(error));
@@ -202,7 +202,7 @@ impl Guard<'_> {
         let has_more_tests = modifiers().any(|other| other.span != test && other.action.scores());
         let is_shifted = modifiers()
             .any(|other| matches!(other.action, Action::Change(Binary::Add | Binary::Sub, _)));
-        let counts_after_space = self.dialect.counts_after_space();
+        let counts_after_space = self.dialect.rules().counts_after_space;
 
         let hint =
             "a comparison that touches dice counts them; one after brackets compares the total";

@@ -155,7 +155,7 @@ impl<'a> Planner<'_, 'a> {
 
     fn total(&mut self, total: Total) -> Checked<()> {
         let one = |rank| Reducer::Ranked(rank, Operand::int(1));
-        let floor = self.checker.settings.dialect.checks_totals();
+        let floor = self.checker.settings.dialect.rules().floors_mean;
         match total {
             Total::Max => self.value(one(Rank::KeepHighest), PoolValue::Max),
             Total::Min => self.value(one(Rank::KeepLowest), PoolValue::Min),
@@ -231,7 +231,7 @@ impl<'a> Planner<'_, 'a> {
             return Err(Error::invalid(extra.span, message, hint));
         }
         if self.plan.steps.len() > 1 {
-            let fixed_order = self.checker.settings.dialect.rounds_dice();
+            let fixed_order = self.checker.settings.dialect.rules().fixed_order;
             self.plan.steps = in_order(self.plan.steps, fixed_order)?;
         }
         Ok(self.plan)

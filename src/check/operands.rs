@@ -56,7 +56,10 @@ impl<'a> Operands {
         let mut value = self.setting(checker, expr)?;
         need_number(checker.facts(value).ty, expr.span)?;
         let range = checker.facts(value).range;
-        if checker.settings.dialect.rounds_dice() && role != NumberRole::Amount && !range.whole {
+        if checker.settings.dialect.rules().rounds_dice
+            && role != NumberRole::Amount
+            && !range.whole
+        {
             value = checker.unary(Unary::Round, value, expr.span);
         }
         if !fits(range) {

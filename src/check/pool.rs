@@ -99,7 +99,7 @@ struct PoolDraft<'a> {
 
 impl<'a> PoolDraft<'a> {
     fn count(&mut self, checker: &mut Checker<'a>, count: &'a Expr<'a>) -> Checked<Operand> {
-        if count.written() == Some(0) && !checker.settings.dialect.rounds_dice() {
+        if count.written() == Some(0) && !checker.settings.dialect.rules().rounds_dice {
             let hint = "roll at least one, as in `1d6`";
             return Err(Error::invalid(
                 count.span,
@@ -124,7 +124,7 @@ impl<'a> PoolDraft<'a> {
         let count = count.map_or(Ok(Operand::int(1)), |count| self.count(checker, count))?;
         let die = match sides {
             Sides::Number(sides) => {
-                let role = match checker.settings.dialect.rounds_dice() {
+                let role = match checker.settings.dialect.rules().rounds_dice {
                     true => NumberRole::SidesOrNone,
                     false => NumberRole::Sides,
                 };

@@ -111,7 +111,7 @@ impl Compiler {
         }
         // Where words after a formula are a comment, a plain one is no cause for doubt.
         let mut other = self.clone();
-        other.trailing_words |= dialect.has_trailing_words() && !text.contains(['\n', '\r']);
+        other.trailing_words |= dialect.rules().trailing_words && !text.contains(['\n', '\r']);
         let program = other.compile_in(dialect, text);
         program.is_ok_and(|program| program.warnings().is_empty())
     }

@@ -56,29 +56,6 @@ impl Dialect {
             Self::Adr => &ADR,
         }
     }
-}
-
-/// Shorthands for the stages after the parser.
-impl Dialect {
-    pub(crate) fn is_tolerant(self) -> bool {
-        self.rules().tolerant
-    }
-
-    pub(crate) fn counts_after_space(self) -> bool {
-        self.rules().counts_after_space
-    }
-
-    pub(crate) fn rounds_dice(self) -> bool {
-        self.rules().rounds_dice
-    }
-
-    pub(crate) fn checks_totals(self) -> bool {
-        self.rules().checks_totals
-    }
-
-    pub(crate) fn has_trailing_words(self) -> bool {
-        self.rules().trailing_words
-    }
 
     /// Whether it would make one number, word or sign of two by cutting the spaces out of `text`.
     pub(crate) fn would_join_tokens(self, text: &str) -> bool {
@@ -138,10 +115,8 @@ pub(crate) struct Rules {
     /// A comparison keeps the total as its value, with its success beside it.
     pub checks_totals: bool,
     /// Steps run in a fixed order: rerolls and explosions, changes, keeps, marks.
-    #[expect(dead_code, reason = "the checker reads `rounds_dice` for this")]
     pub fixed_order: bool,
     /// `avg` rounds down.
-    #[expect(dead_code, reason = "the checker reads `checks_totals` for this")]
     pub floors_mean: bool,
     /// How a roll is shown.
     pub layout: Layout,
