@@ -2,8 +2,10 @@
 //! than their bounds: no die of `2d{1,6}` can meet `=3`.
 
 use crate::arith::Binary;
-use crate::dice::{Change, Interval, Operand, Rolling, Step, Test, Written, is_foregone};
-use crate::ir::Range;
+use crate::dice::{
+    Change, HasOperands, Interval, Operand, Rolling, Step, Test, Written, is_foregone,
+};
+use crate::ir::{Range, changed};
 
 /// The values are followed only while they are this few stretches.
 const MOST_STRETCHES: usize = 256;
@@ -15,12 +17,8 @@ pub(super) fn after(values: Vec<Interval>, step: &Step) -> Option<Vec<Interval>>
     }
     match step {
         Step::Rolling(rolling) => rolled_again(values, rolling),
-        Step::Change(Change::With(op, n)) => {
-            let n = written(*n)?;
-            let change = |stretch| range(stretch).binary(*op, n).interval();
-            Some(values.into_iter().map(change).collect())
-        }
         Step::Change(Change::Map(rules)) => mapped(values, rules),
+        Step::Change(change) => each_changed(values, change.clone()),
         Step::Rank(..) | Step::Filter { .. } | Step::Mark(_) => Some(values),
     }
 }
@@ -51,6 +49,14 @@ fn rolled_again(mut values: Vec<Interval>, rolling: &Rolling) -> Option<Vec<Inte
     values.sort_unstable();
     values.dedup();
     Some(values)
+}
+
+fn each_changed(values: Vec<Interval>, mut change: Change) -> Option<Vec<Interval>> {
+    let mut is_written = true;
+    change.visit_operands(&mut |operand| is_written &= operand.written().is_some());
+    let bounds = |operand| written(operand).unwrap_or(Range::ZERO);
+    let change = |stretch| changed(range(stretch), &change, &bounds).interval();
+    is_written.then(|| values.into_iter().map(change).collect())
 }
 
 fn mapped(mut unmatched: Vec<Interval>, rules: &[(Test, Operand)]) -> Option<Vec<Interval>> {

@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::op::Op;
 use super::tables::Code;
-use crate::arith::{Binary, Scalar};
+use crate::arith::Scalar;
 use crate::dice::{
-    Change, DieSpec, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test,
+    DieSpec, Each, Faces, Mark, Member, Operand, Rank, Reducer, Rolling, Step, Test,
 };
 use crate::ir::{Leave, Take};
 use crate::value::Value;
@@ -168,19 +168,9 @@ impl Listing<'_> {
                 "KEEP",
                 format!("{}{}", if *keep { "" } else { "all but " }, self.test(test)),
             ),
-            Step::Change(Change::With(op, operand)) => {
-                let how = match op {
-                    Binary::Max => "at least",
-                    Binary::Min => "at most",
-                    _ => op.symbol(),
-                };
-                ("CHANGE", format!("{how} {}", self.operand(*operand)))
-            }
-            Step::Change(Change::Map(rules)) => {
-                let rules = rules
-                    .iter()
-                    .map(|(test, to)| format!("{} to {}", self.test(test), self.operand(*to)));
-                ("CHANGE", rules.collect::<Vec<_>>().join(", "))
+            Step::Change(change) => {
+                let wording = change.wording(|n| self.operand(n), |test| self.test(test));
+                ("CHANGE", wording.in_a_listing)
             }
             Step::Mark(Mark::Dice(badge, test)) => (
                 "MARK",

@@ -3,6 +3,7 @@
 //! A pool is a [`DieSpec`] rolled some number of times, a list of [`Step`]s, and a [`Reducer`] that
 //! gives its value.
 
+mod change;
 mod color;
 mod die;
 mod fold;
@@ -20,6 +21,7 @@ mod test;
 mod tests;
 mod text;
 
+pub(crate) use change::Change;
 pub use color::Color;
 pub(crate) use die::{DieSpec, FaceList, Faces};
 pub(crate) use fold::{Fold, Mean, Sets, Sum, runs, sum};
@@ -31,6 +33,6 @@ pub(crate) use reduce::Reducer;
 pub(crate) use rolling::{Explosion, Rolling};
 pub(crate) use scoring::Scoring;
 pub(crate) use shape::{PoolShape, Stages, is_die_by_die};
-pub(crate) use step::{Badge, Change, Each, Mark, Step};
+pub(crate) use step::{Badge, Each, Mark, Step};
 pub(crate) use test::{Member, Test, is_foregone};
 pub(crate) use text::{join, split};

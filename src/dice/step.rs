@@ -1,7 +1,8 @@
 //! What modifiers do to the dice of a pool, between its first dice and its value.
 
+use super::change::Change;
 use super::color::Color;
-use super::operand::{HasOperands, Operand, Slots};
+use super::operand::{HasOperands, Operand};
 use super::rank::Rank;
 use super::rolling::Rolling;
 use super::test::Test;
@@ -32,10 +33,8 @@ impl Step {
             Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test) | Mark::Sets(_, test)) => {
                 test.members().len()
             }
-            Self::Change(Change::Map(rules)) => {
-                rules.iter().map(|(test, _)| test.members().len()).sum()
-            }
-            Self::Rank(..) | Self::Change(_) => 1,
+            Self::Change(change) => change.cost(),
+            Self::Rank(..) => 1,
         };
         members.max(1) as u64
     }
@@ -45,7 +44,7 @@ impl HasOperands for Step {
     fn visit_operands(&mut self, visit: &mut impl FnMut(&mut Operand)) {
         match self {
             Self::Rolling(rolling) => rolling.visit_operands(visit),
-            Self::Rank(_, n) | Self::Change(Change::With(_, n)) => visit(n),
+            Self::Rank(_, n) => visit(n),
             Self::Filter { test, .. } | Self::Mark(Mark::Dice(_, test)) => {
                 test.visit_operands(visit);
             }
@@ -53,33 +52,7 @@ impl HasOperands for Step {
                 test.visit_operands(visit);
                 visit(n);
             }
-            Self::Change(Change::Map(rules)) => {
-                for (test, to) in rules {
-                    test.visit_operands(visit);
-                    visit(to);
-                }
-            }
-        }
-    }
-}
-
-/// A function of one die's value.
-#[derive(Clone, Debug)]
-pub(crate) enum Change {
-    /// `die op operand`: the clamps, and a dialect's `+n` for each die.
-    With(Binary, Operand),
-    Map(Vec<(Test, Operand)>),
-}
-
-impl Change {
-    #[inline]
-    pub fn apply(&self, value: Scalar, slots: &impl Slots) -> Result<Scalar, Fault> {
-        match self {
-            Self::With(op, operand) => op.apply(value, operand.get(slots)),
-            Self::Map(rules) => Ok(rules
-                .iter()
-                .find(|(test, _)| test.matches(value, slots))
-                .map_or(value, |(_, to)| to.get(slots))),
+            Self::Change(change) => change.visit_operands(visit),
         }
     }
 }

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::phrase::{LONGEST, Phrase, related};
-use crate::arith::{Binary, Compare, Scalar};
+use crate::arith::{Compare, Scalar};
 use crate::dice::{
-    Change, DieSpec, Explosion, Member, Operand, Rank, Reducer, Rolling, Scoring, Step, Test,
-    Written,
+    DieSpec, Explosion, Member, Operand, Rank, Reducer, Rolling, Scoring, Step, Test, Written,
 };
 use crate::ir::NodeId;
 use crate::value::Value;
@@ -107,25 +106,6 @@ impl DiceWords<'_> {
         words
     }
 
-    fn change(&self, change: &Change) -> String {
-        match change {
-            Change::With(Binary::Max, n) => {
-                format!("raising each to at least {}", self.operand(*n))
-            }
-            Change::With(Binary::Min, n) => {
-                format!("lowering each to at most {}", self.operand(*n))
-            }
-            Change::With(op, n) => format!("with {}{} on each", op.symbol(), self.operand(*n)),
-            Change::Map(rules) => {
-                let rule = |(test, to): &(Test, Operand)| {
-                    format!("{} as {}", self.test(test), self.operand(*to))
-                };
-                let rules: Vec<String> = rules.iter().map(rule).collect();
-                format!("counting {}", rules.join(" and "))
-            }
-        }
-    }
-
     pub fn after(&self, dice: Phrase, step: &Step) -> Phrase {
         let verb = |keeps: bool| if keeps { "keeping" } else { "dropping" };
         let words = match step {
@@ -134,7 +114,10 @@ impl DiceWords<'_> {
             Step::Filter { test, keep } => {
                 format!("{} those that are {}", verb(*keep), self.test(test))
             }
-            Step::Change(change) => self.change(change),
+            Step::Change(change) => {
+                let wording = change.wording(|n| self.operand(n), |test| self.test(test));
+                wording.in_a_sentence
+            }
             Step::Mark(_) => return dice,
         };
         Phrase::loose(format!("{}, {words}", dice.words))

@@ -87,11 +87,7 @@ impl DiceBounds {
                 self.written = written.map(|(dice, n)| rank.window(n, dice).len());
             }
             Step::Filter { .. } => self.count.low = 0,
-            Step::Change(Change::With(op, n)) => self.values = self.values.binary(*op, range(*n)),
-            Step::Change(Change::Map(rules)) => {
-                let replacements = rules.iter().map(|(_, to)| range(*to));
-                self.values = replacements.fold(self.values, Range::hull);
-            }
+            Step::Change(change) => self.values = changed(self.values, change, range),
             Step::Mark(_) => {}
         }
         self
@@ -169,5 +165,16 @@ fn kept(rank: Rank, n: Range, dice: Range) -> Range {
             dice.binary(Binary::Sub, n).binary(Binary::Max, Range::ZERO)
         }
         Rank::KeepHighest | Rank::KeepLowest | Rank::KeepMiddle => dice.binary(Binary::Min, n),
+    }
+}
+
+/// The bounds on a die within `values`, after `change`.
+pub(crate) fn changed(values: Range, change: &Change, range: &impl Fn(Operand) -> Range) -> Range {
+    match change {
+        Change::With(op, n) => values.binary(*op, range(*n)),
+        Change::Map(rules) => {
+            let replacements = rules.iter().map(|(_, to)| range(*to));
+            replacements.fold(values, Range::hull)
+        }
     }
 }

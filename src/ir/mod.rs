@@ -25,7 +25,7 @@ mod shown;
 mod uses;
 mod watch;
 
-pub(crate) use dice_bounds::DiceBounds;
+pub(crate) use dice_bounds::{DiceBounds, changed};
 pub(crate) use facts::{Facts, Leave, Reach, Success, Take, Type};
 pub(crate) use node::{Arm, Call, Node, NodeId, NodeKind, Origin, Placed, PoolNode};
 pub(crate) use program::{Ir, ValueStatement};
