@@ -4,8 +4,8 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 
 use crate::{Compiler, Dialect};
 
-/// A generated program that uses any part of the notation. Most compile; many divide by zero or overflow in some runs.
-/// The programs that given bytes make may change between releases.
+/// A generated program that uses any part of the notation. Most compile; many divide by zero or
+/// overflow in some runs. The programs that given bytes make may change between releases.
 ///
 /// ```
 /// use arbitrary::{Arbitrary, Unstructured};
@@ -115,7 +115,8 @@ struct Writer<'b, 'a> {
 }
 
 impl Writer<'_, '_> {
-    /// One of the words of `choices`. Once the bytes run out it is the first, so each list starts with a plain one.
+    /// One of the words of `choices`. Once the bytes run out it is the first, so each list starts
+    /// with a plain one.
     fn pick(&mut self, choices: &'static str) -> Result<&'static str> {
         self.bytes
             .choose_iter(choices.split(' ').collect::<Vec<_>>())

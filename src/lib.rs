@@ -1,4 +1,5 @@
-//! Dice formulas compiled once to bytecode: rolls that never allocate, fast simulation, and exact odds.
+//! Dice formulas compiled once to bytecode: rolls that never allocate, fast simulation, and exact
+//! odds.
 //!
 //! ```
 //! use dicevm::{Program, Vm};

@@ -22,8 +22,14 @@ pub(crate) fn descend<T>(depth: usize, level: impl FnOnce() -> T) -> T {
     if depth < 4 {
         level()
     } else {
-        stacker::maybe_grow(96 << 10, 1 << 20, level)
+        with_stack(96 << 10, level)
     }
+}
+
+/// Does `work` with at least so many `bytes` of stack.
+#[inline]
+pub(crate) fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(bytes, 1 << 20, work)
 }
 
 /// How many threads can run at once.

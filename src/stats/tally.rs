@@ -8,7 +8,8 @@ use super::{Odds, Weights};
 use crate::arith::{Form, Scalar};
 use crate::dice;
 
-/// One spelling for each outcome: a floating 2.0 is 2, and the faces of text dice are in no particular order.
+/// One spelling for each outcome: a floating 2.0 is 2, and the faces of text dice are in no
+/// particular order.
 pub(crate) fn canonical(value: Scalar, texts: usize) -> Scalar {
     match value.form() {
         Form::Float(_) => value.as_whole().map_or(value, Scalar::int),
@@ -26,11 +27,13 @@ pub(crate) fn canonical(value: Scalar, texts: usize) -> Scalar {
 const NARROWEST: i32 = -1000;
 const WIDEST: i32 = 1023;
 
-/// So many different values fit a hash table that stays in the cache, and are sorted in a few milliseconds.
+/// So many different values fit a hash table that stays in the cache, and are sorted in a few
+/// milliseconds.
 const MOST_RECENT: usize = 200_000;
 
-/// Values are counted in a hash table. Whenever that is full it is merged into a sorted list, where too many
-/// numbers are gathered in bins. So no step takes long, and a simulation can be stopped between any two.
+/// Values are counted in a hash table. Whenever that is full it is merged into a sorted list, where
+/// too many numbers are gathered in bins. So no step takes long, and a simulation can be stopped
+/// between any two.
 #[derive(Clone, Debug)]
 pub(crate) struct Tally {
     recent: FxHashMap<Scalar, u64>,

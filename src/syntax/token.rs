@@ -6,6 +6,7 @@ use pest::Parser as _;
 use pest::Token::{End, Start};
 
 use crate::arith::Compare;
+use crate::platform::with_stack;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/grammar.pest"]
@@ -65,7 +66,7 @@ pub(super) fn tokenize<'a>(arena: &'a Bump, text: &str) -> &'a [Token] {
         });
     };
     // pest refuses to run with less than 64 KiB of stack left.
-    match stacker::maybe_grow(128 << 10, 1 << 20, || Grammar::parse(Rule::tokens, text)) {
+    match with_stack(128 << 10, || Grammar::parse(Rule::tokens, text)) {
         Ok(pairs) => {
             // The marks of where rules start and end are cheaper to read than pairs are.
             let mut start = 0;

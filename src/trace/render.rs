@@ -1,5 +1,7 @@
 //! A roll as a line for each result.
 
+use std::fmt;
+
 use super::marks::{die_color, die_marks, die_text};
 use super::style::{Look, Style, escaped, isolated};
 use super::{Die, Outcome, Role, Roll, Term};
@@ -29,6 +31,18 @@ pub struct Format {
     most_dice: usize,
     /// The most characters of any one thing that the user typed, the result's own value aside.
     most_typed: usize,
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Format::new().outcome(*self))
+    }
+}
+
+impl fmt::Debug for Outcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
+    }
 }
 
 impl Default for Format {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::Roll;
 use super::record::{DieRecord, NONE, TermRecord, flag};
-use super::{Format, Roll};
 use crate::dice::Color;
 use crate::error::Span;
 use crate::ir::{Lead, NodeKind, PoolValue, Shape, Shown, ValueStatement};
@@ -130,18 +130,6 @@ impl<'a> Outcome<'a> {
             .is_check()
             .then(|| self.source(false))
             .filter(|term| term.note().shape == Shape::Comparison)
-    }
-}
-
-impl fmt::Display for Outcome<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Format::new().outcome(*self))
-    }
-}
-
-impl fmt::Debug for Outcome<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", self.to_string())
     }
 }
 
