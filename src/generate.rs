@@ -124,7 +124,8 @@ impl Writer<'_, '_> {
 
     /// A template in which each capital letter is replaced by a part of that kind.
     fn fill(&mut self, template: &str, depth: u32) -> Result<String> {
-        let (mut text, depth) = (String::new(), depth.saturating_sub(1));
+        let mut text = String::new();
+        let depth = depth.saturating_sub(1);
         for character in template.chars() {
             let part = match character {
                 'E' => self.expr(depth)?,

@@ -320,7 +320,8 @@ impl Finished<'_> {
         } else {
             return None;
         };
-        let (times, formula) = (times.trim(), formula.trim());
+        let times = times.trim();
+        let formula = formula.trim();
         let hint = "write `*` to multiply, or repeat a roll as in `repeat(4d6, 6)`";
         let doubt = Error::invalid(sign, "`x` multiplies; it does not repeat the roll", hint)
             .offering(body, format!("repeat({formula}, {times})"), TO_REPEAT)
@@ -362,10 +363,8 @@ impl Finished<'_> {
         };
         let word = self.source.typed(joiner).trim();
         let place = first.span.to(second.span);
-        let (first, second) = (
-            self.source.typed(first.span),
-            self.source.typed(second.span),
-        );
+        let first = self.source.typed(first.span);
+        let second = self.source.typed(second.span);
         let hint = "separate rolls with `;`, and start a comment with `#`";
         is_a_total.then(|| {
             Error::invalid(
