@@ -93,18 +93,18 @@ impl Compiler {
             trailing_words: self.trailing_words,
         };
         let found = check(settings, &source).map_err(|error| source.locate(error))?;
-        let mut code = Code {
+        // The tables are large, so they are filled where they will stay.
+        let mut code = Arc::new(Code {
             texts: found.texts,
             warnings: found.warnings,
             source,
             dialect,
             limits: self.limits.clone(),
             ..Code::default()
-        };
-        generate(&mut code, found.ir, &found.terms);
-        Ok(Program {
-            code: Arc::new(code),
-        })
+        });
+        let tables = Arc::get_mut(&mut code).expect("the only owner");
+        generate(tables, found.ir, &found.terms);
+        Ok(Program { code })
     }
 }
 

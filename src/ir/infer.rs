@@ -11,14 +11,14 @@ use crate::dice::Reducer;
 pub(super) fn facts_of(kind: &NodeKind, nodes: &[Node]) -> Facts {
     let draws = draws(kind, nodes);
     let (reach, dice) = reach_of(kind, draws, nodes);
-    let (ty, range) = value_of(kind, dice.as_ref().unwrap_or(&DiceBounds::NONE), nodes);
+    let (ty, range) = value_of(kind, dice.as_deref().unwrap_or(&DiceBounds::NONE), nodes);
     Facts {
         ty,
         success: success_of(kind, nodes),
         range,
         draws,
         reach,
-        dice: dice.map(Box::new),
+        dice,
     }
 }
 

@@ -6,7 +6,7 @@ use super::node::{Node, NodeId, NodeKind, Origin, PoolNode, operand_range};
 use crate::arith::{Binary, Unary};
 use crate::dice::{Operand, Reducer};
 
-type Reached = (Reach, Option<DiceBounds>);
+type Reached = (Reach, Option<Box<DiceBounds>>);
 
 const NO_DICE: Reached = (Reach::NoDice, None);
 const HIDDEN: Reached = (Reach::Hidden, None);
@@ -22,7 +22,7 @@ pub(super) fn reach_of(kind: &NodeKind, draws: bool, nodes: &[Node]) -> Reached 
         | NodeKind::Let { body: inner, .. }
         | NodeKind::Until {
             accepted: inner, ..
-        } => (facts(inner).reach, facts(inner).dice.as_deref().copied()),
+        } => (facts(inner).reach, facts(inner).dice.clone()),
         NodeKind::Pool(pool) => of_pool(pool, nodes),
         NodeKind::Constant(_)
         | NodeKind::Param
@@ -58,7 +58,7 @@ fn of_name(value: &Facts) -> Reached {
                 written: None,
                 ..*value.dice()
             };
-            (value.reach, Some(dice))
+            (value.reach, Some(Box::new(dice)))
         }
     }
 }
@@ -69,7 +69,7 @@ fn of_unary(op: Unary, operand: &Facts) -> Reached {
         Reach::NoDice => NO_DICE,
         Reach::Pools { several: false, .. } | Reach::Formula => {
             let dice = operand.dice().spread(|die| die.unary(op));
-            (Reach::Formula, Some(dice))
+            (Reach::Formula, Some(Box::new(dice)))
         }
         Reach::Pools { several: true, .. } | Reach::Hidden => HIDDEN,
     }
@@ -100,14 +100,14 @@ fn of_binary(op: Binary, left: &Facts, right: &Facts) -> Reached {
                 rest: pool.dice().rest.binary(op, number.range),
                 ..*pool.dice()
             };
-            (reach, Some(dice))
+            (reach, Some(Box::new(dice)))
         }
         Reach::Pools { several: false, .. } | Reach::Formula => {
             let dice = pool.dice().spread(|die| match pool_is_left {
                 true => die.binary(op, number.range),
                 false => number.range.binary(op, die),
             });
-            (Reach::Formula, Some(dice))
+            (Reach::Formula, Some(Box::new(dice)))
         }
         Reach::Pools { several: true, .. } | Reach::Hidden => HIDDEN,
     }
@@ -124,19 +124,22 @@ fn of_two_pools(op: Binary, left: &Facts, right: &Facts) -> Reached {
         others: left.reach.has_others() || right.reach.has_others(),
         summed: a && b,
     };
-    (reach, Some(left.dice().joined(right.dice())))
+    let dice = left.dice().joined(right.dice());
+    (reach, Some(Box::new(dice)))
 }
 
 fn of_pool(pool: &PoolNode, nodes: &[Node]) -> Reached {
     let range = |operand| operand_range(nodes, operand);
-    let first = first_dice(&pool.origin, nodes);
-    let kept = (pool.steps.iter()).fold(first, |dice, step| dice.after(step, &range));
+    let mut kept = first_dice(&pool.origin, nodes);
+    for step in &pool.steps {
+        kept = kept.after(step, &range);
+    }
     let reach = Reach::Pools {
         several: false,
         others: matches!(pool.origin, Origin::Inside(item) if nodes[item].facts.reach.has_others()),
         summed: matches!(pool.reducer, Reducer::Sum),
     };
-    (reach, Some(kept))
+    (reach, Some(Box::new(kept)))
 }
 
 /// The bounds on a pool's dice before its steps.
