@@ -138,7 +138,7 @@ impl Writer<'_, '_> {
                     depth,
                     "r r1 rT ro roT u ! !! !p !!p !o !T !!T !limN !!plimN khN dlN minN d{U} cf",
                 )?,
-                // A chain in which each step parts the one before from the one after.
+                // A chain in which each step separates the one before from the one after.
                 'Q' if !self.dialect.rules().takes_modifiers => String::new(),
                 'Q' => self.choose(depth, "XYZ YZ YXYZ XYXY YXZ XYYZ YZYZ")?,
                 'X' => self.choose(depth, "! !! !p !>1limN !!>1limN !!>=2 !!p !o ro1 r1 roT u")?,

@@ -31,7 +31,7 @@ pub(super) const COMMANDS: &[(&str, Command)] = &[
 ];
 
 pub(super) const HELP: &str = "\
-/roll 2d6+2 (or /r) rolls for all to see; /sroll or /gmroll for you alone. Part several rolls with ;
+/roll 2d6+2 (or /r) rolls for all to see; /sroll or /gmroll for you alone. Separate several rolls with ;
 Keep with 4d6kh3, explode with 3d6!, reroll with 2d6r1, count with 5d10>=8, \
 compare with 1d20+5 >= 15
 Words after a formula are a comment, and [[1d20+5]] inside any message is rolled in place

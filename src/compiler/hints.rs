@@ -104,7 +104,7 @@ impl Compiler {
         }
     }
 
-    /// Whether `dialect` reads `text` with no doubt, and without joining what the author parted.
+    /// Whether `dialect` reads `text` with no doubt, and without joining what the author kept apart.
     fn reads_as_meant(&self, dialect: Dialect, text: &str) -> bool {
         if dialect.would_join_tokens(text) {
             return false;

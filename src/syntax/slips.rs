@@ -26,7 +26,9 @@ pub(super) fn unexpected(at: &Cursor<'_>, expected: &str) -> Error {
         (Word, "if" | "not") => {
             "`if` and `not` need brackets here, as in `2 * (if (1d2 == 1) then (3) else (4))`"
         }
-        (Number | Open | OpenBrace, _) => "join two terms with an operator, or part them with `;`",
+        (Number | Open | OpenBrace, _) => {
+            "join two terms with an operator, or separate them with `;`"
+        }
         (Stray, "²" | "³") => "write a power as in `2d6^2`",
         (Stray, "'" | "‘" | "’") => "a text stands in double quotes, as in `\"miss\"`",
         (Stray, "&" | "|") => "write `and` and `or` as words",
@@ -85,7 +87,7 @@ pub(super) fn decimal_comma(at: &Cursor<'_>, statement: u32) -> Option<Error> {
     let before = at.quote(at.since(statement));
     let places = at.next_text();
     let place = at.source.span(statement, at.next().end);
-    let message = "this comma parts two statements: it is not a decimal comma";
+    let message = "this comma separates two statements: it is not a decimal comma";
     let doubt = Error::invalid(at.here(), message, "a decimal has a point, as in `1.5`")
         .offering(place, format!("{before}.{places}"), "for a decimal")
         .offering(place, format!("{before}; {places}"), "for two results");
