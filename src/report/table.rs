@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::Style;
+use crate::trace::{Style, isolated};
 
 /// A user's text as one harmless line of at most `most` columns.
 ///
@@ -89,15 +89,15 @@ impl Table {
     fn line(&self, row: &str, columns: Range<usize>) -> String {
         let mut cells = row.split('\t').zip(&self.widths);
         let padding = |cell: &str, width: usize| " ".repeat(width - cell.width());
+        // Right-to-left text would otherwise reverse the order of the columns after it.
+        let shown = |cell: &str| isolated(cell.to_owned());
         let mut line = match cells.next() {
-            Some((label, &width)) if self.has_labels_left => {
-                label.to_owned() + &padding(label, width)
-            }
-            Some((label, &width)) => padding(label, width) + label,
+            Some((label, &width)) if self.has_labels_left => shown(label) + &padding(label, width),
+            Some((label, &width)) => padding(label, width) + &shown(label),
             None => String::new(),
         };
         for (cell, &width) in cells.skip(columns.start - 1).take(columns.len()) {
-            line.extend([GAP, &padding(cell, width), cell]);
+            line.extend([GAP, &padding(cell, width), &shown(cell)]);
         }
         line
     }

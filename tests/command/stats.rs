@@ -193,3 +193,13 @@ fn ctrl_c_in_a_sweep_prints_the_rows_so_far() {
         assert!(out.contains("50000") && !out.contains("sampled"), "{out}");
     }
 }
+
+#[test]
+fn right_to_left_text_leaves_the_columns_in_order() {
+    let table = dicevm(r#"stats 'if 1d2 == 1 then "אש" else "ice"'"#).out;
+    assert!(
+        table.contains("\n   \u{2068}אש\u{2069}   50.00%"),
+        "{table}"
+    );
+    assert!(table.contains("\n  ice   50.00%"), "{table}");
+}
