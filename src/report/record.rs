@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::serialize::{Entries, Items};
@@ -15,11 +17,10 @@ pub fn nth_seed(seed: u64, index: u64) -> u64 {
     if index == 0 {
         return seed;
     }
-    // SplitMix64, cut to the 53 bits that every JSON reader keeps whole.
-    let mixed = seed.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (mixed ^ mixed >> 31) >> 11
+    // That word of SplitMix64, cut to the 53 bits that every JSON reader keeps whole.
+    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+    let state = seed.wrapping_add(STEP.wrapping_mul(index - 1));
+    SplitMix64::seed_from_u64(state).next_u64() >> 11
 }
 
 /// All that a roll depends on, but for its dice. The [module](super) has an example.
