@@ -65,9 +65,9 @@ impl<'s, T: Lane> ExplodingStep<'_, 's, T> {
     /// The die and the faces that explode, if nothing but that decides whether to roll again.
     fn plain_die(&self) -> Option<(WordDie, Interval)> {
         let Reroller { batch, rolling, .. } = &self.step;
-        let is_plain = self.explosion.limit.is_none() && !rolling.has_rerolls();
-        let die = WordDie::of(batch, &rolling.die).filter(|_| is_plain)?;
-        Some((die, batch.tester().interval(&self.explosion.test)?))
+        let explosion = rolling.plain_explosion()?;
+        let die = WordDie::of(batch, &rolling.die)?;
+        Some((die, batch.tester().interval(&explosion.test)?))
     }
 
     fn drawing_for(&mut self, row: &Column<'s, T>) {
