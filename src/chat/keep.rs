@@ -7,6 +7,7 @@ use super::reply::{Audience, Reply};
 use super::turn::ChatTurn;
 use crate::arith::Form;
 use crate::error::{Error, Span};
+use crate::source::check_length;
 use crate::syntax::tree::Statement;
 use crate::syntax::{self, Reading};
 use crate::{Compiler, Limit, Roll, Value, Warning};
@@ -51,14 +52,7 @@ fn parse<'a>(
     compiler: &Compiler,
     text: &'a str,
 ) -> Result<&'a [Statement<'a>], Error> {
-    if compiler
-        .limits
-        .allow(Limit::Text, text.len() as u64)
-        .is_err()
-    {
-        // The compiler words this error.
-        compiler.compile(text)?;
-    }
+    check_length(text, Limit::Text, &compiler.limits)?;
     let reading = Reading {
         dialect: compiler.dialect,
         limits: &compiler.limits,
