@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, File, LONGEST_QUOTE, Span, Warning};
+use crate::error::{Error, File, Span, Warning, quoted};
 use crate::limits::{Limit, Limits};
 
 /// The bags follow the program in one space of offsets, so a [`Span`] names a place in any of them.
@@ -56,12 +56,9 @@ impl SourceMap {
         }
     }
 
-    /// What was typed, for a hint to repeat. Long quotes would make many hints quadratic.
+    /// What was typed at `span`, [`quoted`] for a hint.
     pub fn quote(&self, span: Span) -> &str {
-        match self.typed(span) {
-            typed if typed.len() <= LONGEST_QUOTE => typed,
-            _ => "…",
-        }
+        quoted(self.typed(span))
     }
 
     /// Moves an error whose span is in a bag into that bag.

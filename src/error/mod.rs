@@ -23,6 +23,15 @@ use crate::limits::{Limit, Limits};
 /// The most bytes of a formula that a hint repeats.
 pub(crate) const LONGEST_QUOTE: usize = 200;
 
+/// What was typed, for a hint to repeat. Long quotes would make many hints quadratic.
+pub(crate) fn quoted(typed: &str) -> &str {
+    if typed.len() <= LONGEST_QUOTE {
+        typed
+    } else {
+        "…"
+    }
+}
+
 /// More warnings would bury the first.
 pub(crate) const MOST_WARNINGS: usize = 20;
 

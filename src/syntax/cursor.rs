@@ -3,7 +3,7 @@
 use super::dialect::Rules;
 use super::fold::Folded;
 use super::token::{Token, TokenKind};
-use crate::error::{LONGEST_QUOTE, Span};
+use crate::error::{Span, quoted};
 
 /// A place among the tokens. Looking ahead is moving a copy. Offsets are in the folded text.
 #[derive(Clone, Copy)]
@@ -96,14 +96,9 @@ impl<'a> Cursor<'a> {
         self.source.span(start, self.taken.unwrap_or(0).max(start))
     }
 
-    /// What was typed at `span`, for a hint. Long quotations would make many hints quadratic.
+    /// What was typed at `span`, [`quoted`] for a hint.
     pub fn quote(&self, span: Span) -> &'a str {
-        let typed = self.source.typed(span);
-        if typed.len() <= LONGEST_QUOTE {
-            typed
-        } else {
-            "…"
-        }
+        quoted(self.source.typed(span))
     }
 }
 
